@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -64,5 +65,11 @@ def read_csv(path: Path, needed: Iterable[str] = ()) -> list[dict[str, str]]:
                 f"{path} is damaged: row {number} has {len(cells)} cells "
                 f"under {len(header)} headings."
             )
-        rows.append(dict(zip(header, map(_unprotect, cells), strict=True)))
-    return rows
+        rows.append([*map(_unprotect, cells)])
+    # Spreadsheets pad a table with empty columns.
+    used = {at: name for at, name in enumerate(header) if name or any(row[at] for row in rows)}
+    for name, count in Counter(used.values()).items():
+        if count > 1:
+            which = f"called {name!r}" if name else "with no heading"
+            raise MeatnoseError(f"{path} has {count} columns {which}. Give each its own heading.")
+    return [{name: row[at] for at, name in used.items()} for row in rows]

@@ -90,7 +90,7 @@ def test_no_cell_is_one_that_a_spreadsheet_would_change(folder):
         {"delimiter": "\t", "lineterminator": "\n"},
         {"quoting": csv.QUOTE_ALL},
         {"change": lambda rows: [rows[0], *sorted(rows[1:], reverse=True)]},
-        {"change": lambda rows: [[*row[::-1], ""] for row in rows] + [["", ""], []]},
+        {"change": lambda rows: [[*row[::-1], "", ""] for row in rows] + [["", ""], []]},
     ],
     ids=["semicolons", "tabs", "quotes", "sorted", "rearranged"],
 )
@@ -104,6 +104,17 @@ def test_a_column_that_the_user_added_is_kept(folder):
     resave(folder / "index.csv", lambda rows: [[*row, "butcher"] for row in rows])
     add(folder, "later")
     assert (folder / "index.csv").read_text("utf-8").count("butcher") == 1 + len(LABELS)
+
+
+@pytest.mark.parametrize(
+    ("headings", "cause"), [(["label"], "columns called 'label'"), (["", ""], "with no heading")]
+)
+def test_columns_that_would_hide_each_other_are_refused(folder, headings, cause):
+    def add_columns(rows):
+        return [rows[0] + headings, *(row + ["mine"] * len(headings) for row in rows[1:])]
+
+    resave(folder / "index.csv", add_columns)
+    assert cause in refusal("info", folder)
 
 
 @pytest.mark.parametrize(
