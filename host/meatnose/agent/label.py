@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from meatnose.agent import labels as names
+from meatnose.agent.shares import agreed_pork_percent
 from meatnose.agent.verdicts import VerdictRow, read_verdicts, write_verdicts
 from meatnose.dataset import AIR, Recording, edit_dataset
+from meatnose.dataset.names import check_spelling
 from meatnose.errors import MeatnoseError
 from meatnose_firmware.verdict import DECIDED
 
@@ -54,20 +55,20 @@ def label_test(path: Path, test: int, unit: str | None, result: Result) -> Label
 
         others = [each for each in recordings if each is not recording]
         known = [each.label for each in others] + [each.label for each in rows if each is not row]
-        names.check_spelling([result.label], known)
+        check_spelling([result.label], known)
         earlier: list[Recording | VerdictRow] = [*recordings, *rows]
         if result.pork_percent is not None:  # Stating it again corrects this test's own.
             earlier = [each for each in earlier if each is not row and each is not recording]
-        share = names.pork_percent(result.label, result.pork_percent, earlier)
+        share = agreed_pork_percent(result.label, result.pork_percent, earlier)
         result = replace(result, pork_percent=share)
 
+        if recording:
+            editor.update(with_result(recording, result))
         if row:
             row.label, row.pork_percent = result.label, share
             row.specimen = result.specimen or row.specimen
             row.note = row.note if result.note is None else result.note
             write_verdicts(path, rows)
-        if recording:
-            editor.update(with_result(recording, result))
     return Labelled(
         unit,
         test,

@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from meatnose import limits
-from meatnose.agent import labels as names
 from meatnose.agent import plan
 from meatnose.agent.capture import Capture, SpoiltError, capture, wait_until_ready
 from meatnose.agent.connection import Connection, connect
 from meatnose.agent.counts import as_recording
 from meatnose.agent.plan import Turn
+from meatnose.agent.shares import agreed_pork_percent
 from meatnose.agent.status import Status, describe_timing
 from meatnose.console import note
 from meatnose.dataset import AIR, Recording, edit_dataset
+from meatnose.dataset.names import check_spelling
 from meatnose.errors import MeatnoseError
 from meatnose.resampling import frame_period_ms
 
@@ -70,9 +71,9 @@ def _prepare(
     with edit_dataset(out, status.channels, unit_counts=True) as editor:
         stored = editor.dataset.recordings
         _check_protocol(out, status, stored)
-        names.check_spelling(day.labels, [recording.label for recording in stored])
+        check_spelling(day.labels, [recording.label for recording in stored])
         shares = {
-            label: names.pork_percent(label, day.stated_shares.get(label), stored)
+            label: agreed_pork_percent(label, day.stated_shares.get(label), stored)
             for label in day.labels
         }
         for recording in stored:

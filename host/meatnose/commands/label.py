@@ -35,8 +35,8 @@ def command(
 
     from meatnose import console
     from meatnose.agent.label import Result, label_test
-    from meatnose.agent.labels import clean_name
     from meatnose.dataset import AIR
+    from meatnose.dataset.names import clean_name
 
     specimen = clean_name(specimen, "specimen") if specimen else None
     done = label_test(dataset, test, unit, Result(clean_name(label, "label"), pork, specimen, note))

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from meatnose.agent.flash import flash
-from meatnose.agent.labels import known_pork_percent
+from meatnose.agent.shares import known_pork_percent
 from meatnose.console import progress
 from meatnose.dataset import AIR, Dataset
 from meatnose.errors import MeatnoseError

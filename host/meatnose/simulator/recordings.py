@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from meatnose.agent.labels import known_pork_percent
+from meatnose.agent.shares import known_pork_percent
 from meatnose.boards.protocol import BUILT_IN
 from meatnose.dataset import AIR, Dataset, Frames, Recording, edit_dataset, load_dataset
 from meatnose.dataset.recording import Floats

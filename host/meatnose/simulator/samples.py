@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from meatnose.agent.labels import known_pork_percent
+from meatnose.agent.shares import known_pork_percent
 from meatnose.dataset.recording import AIR, Floats
 from meatnose.errors import MeatnoseError
 

@@ -1,14 +1,13 @@
-"""The names that a technician gives, and the share of pork that a label stands for."""
+"""The share of pork that a label stands for."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 
 from meatnose.agent.verdicts import VerdictRow
 from meatnose.dataset import AIR, Recording
+from meatnose.dataset.names import clean_name
 from meatnose.errors import MeatnoseError
 
-_LONGEST_NAME = 200
 _PURE = dict.fromkeys(("pork", "babi"), 100) | dict.fromkeys(
     ("beef", "chicken", "goat", "lamb", "mutton", "sapi", "ayam", "kambing"), 0
 )
@@ -21,29 +20,7 @@ def known_pork_percent(label: str) -> int | None:
     return int(mixture[1]) if mixture else _PURE.get(label.lower())
 
 
-def clean_name(text: str, what: str) -> str:
-    """A label, day or specimen as it is stored."""
-    name = unicodedata.normalize("NFC", text.strip())
-    if not name:
-        raise MeatnoseError(f"A {what} cannot be empty.")
-    if len(name) > _LONGEST_NAME:
-        raise MeatnoseError(f"A {what} has at most {_LONGEST_NAME} characters.")
-    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
-        raise MeatnoseError(f"The {what} {name!r} holds a character that is not text.")
-    return name
-
-
-def check_spelling(labels: Iterable[str], known: Iterable[str | None]) -> None:
-    """Beef and beef would be trained as two classes."""
-    spellings = {label.casefold(): label for label in (*known, AIR) if label}
-    exact = set(known)
-    for label in labels:
-        other = spellings.setdefault(label.casefold(), label)
-        if other != label and label not in exact:
-            raise MeatnoseError(f"The labels {label!r} and {other!r} differ only in case.")
-
-
-def pork_percent(
+def agreed_pork_percent(
     label: str, stated: int | None, earlier: Iterable[Recording | VerdictRow]
 ) -> int | None:
     """The share that the user states, the data set holds or the name gives. They must agree."""
