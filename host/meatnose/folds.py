@@ -20,6 +20,7 @@ _LEFT_TO_LEARN_SHARE = 0.25
 _CONFINED_SHARE = 0.1
 
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 Fold = tuple[Indices, Indices]  # (training, held out)
 GroupedBy = Literal["day", "specimen", "block"]
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from meatnose.dataset import Frames, Recording
 from meatnose.dataset.recording import Floats
 from meatnose.features import haar_traces
+from meatnose.limits import LARGEST_COUNT
 
 # A unit gains nothing from imported data that is finer or longer than this.
 _IMPORTED_PERIOD_MS = 100
@@ -101,6 +102,6 @@ def _frames_behind(trace: Floats, level: int) -> Floats:
     knots = trace.copy()
     for _ in range(_RESTORING_ROUNDS):
         smooth = np.column_stack([np.interp(numbers, centres, channel) for channel in knots.T])
-        frames: Floats = np.clip(np.rint(smooth) + flicker, 0, 32767)
+        frames: Floats = np.clip(np.rint(smooth) + flicker, 0, LARGEST_COUNT)
         knots += (trace - haar_traces(frames.astype(np.uint16)[None], level)[0]) / 2
     return frames

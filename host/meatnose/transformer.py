@@ -21,7 +21,7 @@ from meatnose.features import (
     window_features,
 )
 from meatnose.folds import Indices, held_out_groups
-from meatnose.model.scale import LARGEST_COUNT
+from meatnose.limits import LARGEST_COUNT
 from meatnose.resampling import Timing
 from meatnose.training.material import load_material
 from meatnose.training.options import TrainOptions

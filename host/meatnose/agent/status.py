@@ -9,7 +9,7 @@ from meatnose_firmware import states
 from meatnose_firmware.fit import mismatch
 from meatnose_firmware.trial import LIFE_DAYS, LIFE_TESTS
 
-_SIMULATED = b"SIM".hex()
+SIMULATED_PREFIX = b"SIM".hex()  # of a unit's identity
 
 TRIAL_REASONS = {
     "status": "the model is not validated",
@@ -74,7 +74,7 @@ class Status(BaseModel):
 
     @property
     def simulated(self) -> bool:
-        return self.unit.startswith(_SIMULATED)
+        return self.unit.startswith(SIMULATED_PREFIX)
 
 
 def describe_timing(timing: Sequence[int]) -> str:

@@ -14,9 +14,9 @@ from meatnose.durable import write_atomically
 from meatnose.errors import MeatnoseError
 from meatnose.export.stages import classifier_stages
 from meatnose.features import STATISTICS, Recipe, window_features
+from meatnose.limits import LARGEST_COUNT
 from meatnose.model import Model
 from meatnose.model.card import Card
-from meatnose.model.scale import LARGEST_COUNT
 from meatnose.training.schedule import plan_schedule
 from meatnose_firmware.features import DEVIATION_BITS, UNCHANGED
 

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from meatnose.features import Counts
+from meatnose.limits import LARGEST_COUNT
 
-LARGEST_COUNT = 32767
 # A scaled channel is at fault within this many counts of either rail.
-RAIL_COUNTS = 200
+RAIL_MARGIN_COUNTS = 200
 # Resistances span decades, and voltages do not.
 _LOGARITHMIC_SPAN = 10
 # How far past the training data a reading can go before it meets a rail: a factor on the

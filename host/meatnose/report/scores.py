@@ -3,21 +3,19 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import eigh
 from sklearn.covariance import OAS
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
+from meatnose.dataset.recording import Floats
+from meatnose.folds import Indices
 from meatnose.report.page import percent
 from meatnose.report.plots import Panel, Series
 
-Floats = NDArray[np.float64]
-Classes = NDArray[np.intp]
-
 
 def score_panel(
-    scores: Floats, classes: Classes, labels: Sequence[str], title: str, axes: Sequence[str]
+    scores: Floats, classes: Indices, labels: Sequence[str], title: str, axes: Sequence[str]
 ) -> Panel:
     """With a single axis, as LDA has for two classes, the order of recording is the other."""
     if scores.shape[1] < 2:
@@ -38,13 +36,13 @@ def principal_scores(features: Floats) -> tuple[Floats, Floats]:
     return scores, np.nan_to_num(pca.explained_variance_ratio_)
 
 
-def pca_panel(features: Floats, classes: Classes, labels: Sequence[str], title: str) -> Panel:
+def pca_panel(features: Floats, classes: Indices, labels: Sequence[str], title: str) -> Panel:
     scores, shares = principal_scores(features)
     axes = [f"PC{index} ({percent(value)})" for index, value in enumerate(shares, 1)]
     return score_panel(scores, classes, labels, title, axes)
 
 
-def lda_panel(features: Floats, classes: Classes, labels: Sequence[str], title: str) -> Panel:
+def lda_panel(features: Floats, classes: Indices, labels: Sequence[str], title: str) -> Panel:
     standardised = StandardScaler().fit_transform(features)
     # Unshrunk, LDA pulls any classes apart once there are about as many features as recordings.
     covariance = _shrunk_within_class_covariance(standardised, classes)
@@ -55,7 +53,7 @@ def lda_panel(features: Floats, classes: Classes, labels: Sequence[str], title: 
     return score_panel(scores, classes, labels, title, ["LD1", "LD2"])
 
 
-def _shrunk_within_class_covariance(features: Floats, classes: Classes) -> Floats:
+def _shrunk_within_class_covariance(features: Floats, classes: Indices) -> Floats:
     residuals = features.copy()
     for each in np.unique(classes):
         residuals[classes == each] -= features[classes == each].mean(axis=0)

@@ -7,12 +7,10 @@ on when or how often the model was asked.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from meatnose.dataset.recording import Floats
+from meatnose.features import Counts
 from meatnose.simulator.samples import VOLATILES, draw
-
-Counts = NDArray[np.uint16]
 
 RAIL_COUNTS = 20_000
 

@@ -9,8 +9,9 @@ import numpy as np
 from meatnose.boards import Board
 from meatnose.boards.board import HEATER
 from meatnose.dataset.recording import Floats
+from meatnose.features import Counts
 from meatnose.simulator.chip.world import TABLE_ROWS
-from meatnose.simulator.sensors import RAIL_COUNTS, Counts, SensorArray
+from meatnose.simulator.sensors import RAIL_COUNTS, SensorArray
 
 _STEP_US = 50_000
 _NOISY_SHARE = 0.2

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
 
 from meatnose import viper
+from meatnose.agent.status import SIMULATED_PREFIX
 from meatnose.boards import Board, load_board
 from meatnose.durable import write_atomically
 from meatnose.errors import MeatnoseError
@@ -113,7 +114,7 @@ class StateFolder:
             raise MeatnoseError(
                 f"{self._path} has a {FLASH_FILE} but no {STATE_FILE}. Choose another folder."
             )
-        return State(identity=(b"SIM" + secrets.token_bytes(5)).hex(), board=board, seed=seed)
+        return State(identity=SIMULATED_PREFIX + secrets.token_hex(5), board=board, seed=seed)
 
 
 def _copy(micropython: Path, image: Path, direction: str, folder: Path) -> None:

@@ -15,10 +15,12 @@ from rich.live import Live
 from rich.panel import Panel
 from rich.text import Text
 
+from meatnose.dataset import AIR
 from meatnose.errors import MeatnoseError
 from meatnose.screen_image import HEIGHT, WIDTH, to_text
 from meatnose.simulator.operator import Operator
 from meatnose.simulator.pace import Pace
+from meatnose.simulator.samples import SOLVENT
 from meatnose.simulator.signals import SENSOR_FAULTS
 from meatnose.simulator.unit import SimulatedUnit
 
@@ -27,8 +29,8 @@ _SAMPLE_KEYS = {
     "c": "chicken",
     "p": "pork",
     **{str(tenths): f"pork{tenths}0" for tenths in range(1, 10)},
-    "a": "air",
-    "s": "solvent",
+    "a": AIR,
+    "s": SOLVENT,
 }
 _HELP = (
     "[space] press  [l] long press  [o] power  [+][-] speed  [q] quit",

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import sklearn
-from numpy.typing import NDArray
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.svm import SVC
 
@@ -82,7 +81,7 @@ def fit_estimator(
         return projection, estimator.fit(inputs, classes)
 
 
-def evenly_thinned(classes: Indices, most: int) -> NDArray[np.intp]:
+def evenly_thinned(classes: Indices, most: int) -> Indices:
     """The positions of about `most` recordings, spread over each class from first to last."""
     if len(classes) <= most:
         return np.arange(len(classes))

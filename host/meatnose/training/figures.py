@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.stats import beta
 
-from meatnose.folds import Groups, Indices, numbered
+from meatnose.folds import Groups, Indices, Mask, numbered
 from meatnose.model.card import CheckpointFigures, ErrorBound, HeldOut, LabelFigures
 from meatnose.training.evaluation import Trial
 from meatnose.training.material import Material
@@ -15,8 +14,6 @@ from meatnose_firmware.verdict import DECIDED
 
 CONFIDENCE = 0.95
 _DETECTED_SPECIMENS = 20
-
-Mask = NDArray[np.bool_]
 
 
 def upper_bound(failed: int, total: int) -> float:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from meatnose import limits
 from meatnose.dataset import Dataset, Recording
@@ -20,7 +19,7 @@ from meatnose.features import (
     haar_traces,
     window_features,
 )
-from meatnose.folds import Indices, numbered
+from meatnose.folds import Indices, Mask, numbered
 from meatnose.model.inputs import Climate, starting_climate
 from meatnose.model.scale import Scale, fit_scale, unit_scale
 from meatnose.resampling import Timing, common_timing, frame_period_ms, resample_gas
@@ -54,7 +53,7 @@ class Material:
         return np.array([self.selection.labels.index(str(each.label)) for each in self.recordings])
 
     @cached_property
-    def class_is_clean(self) -> NDArray[np.bool_]:
+    def class_is_clean(self) -> Mask:
         return np.isin(self.selection.labels, self.selection.clean)
 
     @cached_property

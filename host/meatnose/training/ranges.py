@@ -3,7 +3,8 @@
 import numpy as np
 
 from meatnose.features import Counts, Integers, despike
-from meatnose.model.scale import LARGEST_COUNT, RAIL_COUNTS
+from meatnose.limits import LARGEST_COUNT
+from meatnose.model.scale import RAIL_MARGIN_COUNTS
 from meatnose.training.inner import TrainingSet
 from meatnose_firmware import health
 
@@ -34,9 +35,9 @@ def health_limits(training: TrainingSet) -> tuple[tuple[int, int, int, int], ...
     lowest, highest = despiked.min(axis=(0, 1)), despiked.max(axis=(0, 1)).astype(np.int64)
     rails = (health.FLOOR_COUNTS, health.CEILING_COUNTS)
     if material.scale.kind != "counts":
-        rails = (RAIL_COUNTS, LARGEST_COUNT - RAIL_COUNTS)
+        rails = (RAIL_MARGIN_COUNTS, LARGEST_COUNT - RAIL_MARGIN_COUNTS)
     floors = np.maximum(_DEAD_SHARE * lowest, np.minimum(rails[0], lowest // 2))
-    ceilings = np.maximum(rails[1], np.minimum(highest + RAIL_COUNTS, LARGEST_COUNT))
+    ceilings = np.maximum(rails[1], np.minimum(highest + RAIL_MARGIN_COUNTS, LARGEST_COUNT))
 
     # A pulled trace has lost its noise, so it cannot say how flat or rough a healthy channel is.
     measured = counts[[not material.recordings[row].haar_level for row in training.rows]]
