@@ -38,10 +38,8 @@ def figures(bench: Bench, scratch: Path) -> Iterator[Figure]:
     with open_demo(scratch / "demo") as demo:
         model = demo.train(demo.record())
     dataset = simulate_dataset(scratch / "specimens", _SAMPLES, days=1, specimens=1)
-    specimens = [
-        Specimen(model.frames(dataset, each).tolist(), model.climate(dataset, each))
-        for each in dataset.recordings
-    ]
+    inputs = (model.inputs(dataset, each) for each in dataset.recordings)
+    specimens = [Specimen(counts.tolist(), climate) for counts, climate in inputs]
     board = Board.model_validate(load_board("pico").model_dump() | {"warm_up_s": 0})
     flash = provisioned_flash(board, model)
     with Unit(board) as unit:

@@ -53,12 +53,11 @@ def print_predictions(predictions: Sequence[Prediction], as_json: bool = False) 
 
 
 def _predict_one(model: Model, dataset: Dataset, recording: Recording) -> Prediction:
-    counts, climate = model.frames(dataset, recording), model.climate(dataset, recording)
-    verdict = screen(model.module, counts, climate)
+    verdict = screen(model.module, *model.inputs(dataset, recording))
     return Prediction(
         recording=recording.name,
         label=recording.label,
-        predicted=None if verdict.predicted is None else model.card.labels[verdict.predicted],
+        predicted=None if verdict.predicted is None else model.module.LABELS[verdict.predicted],
         outcome=str(verdict.outcome),
         adulterated=verdict.adulterated,
         reason=verdict.reason,

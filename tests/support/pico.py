@@ -50,9 +50,8 @@ class Trained:
         return load_board(self.board_file)
 
     def start_test(self, unit, recording):
-        model = self.model
-        frames = model.frames(self.dataset, recording).tolist()
-        return unit.start_test(frames, model.climate(self.dataset, recording))
+        counts, climate = self.model.inputs(self.dataset, recording)
+        return unit.start_test(counts.tolist(), climate)
 
     def decided_recording(self):
         predictions = predict(self.model, self.dataset)

@@ -8,10 +8,9 @@ from types import ModuleType
 from meatnose.dataset import Dataset, Recording
 from meatnose.durable import write_atomically
 from meatnose.errors import MeatnoseError
-from meatnose.features import Counts
 from meatnose.model.card import FORMAT, Card
 from meatnose.model.classifier_file import dump_classifier, parse_classifier
-from meatnose.model.inputs import Climate, frames_for, starting_climate
+from meatnose.model.inputs import Inputs, inputs_for
 from meatnose.model.running import import_source
 from meatnose_codegen.emit import identity_of
 from meatnose_codegen.fitted import Classifier
@@ -36,12 +35,8 @@ class Model:
     def report_path(self) -> Path:
         return self.path / REPORT
 
-    def frames(self, dataset: Dataset, recording: Recording) -> Counts:
-        """The counts of the model's channels, from frame 0, as far as the recording goes."""
-        return frames_for(self.card, dataset, recording)
-
-    def climate(self, dataset: Dataset, recording: Recording) -> Climate:
-        return starting_climate(dataset.frames(recording))
+    def inputs(self, dataset: Dataset, recording: Recording) -> Inputs:
+        return inputs_for(self.card, dataset, recording)
 
     def classifier(self) -> Classifier:
         try:

@@ -1,5 +1,7 @@
 """What a unit would have measured, had it made a recording."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from meatnose.dataset import Dataset, Frames, Recording
@@ -18,6 +20,11 @@ _CLIMATE_ROWS = 5
 _TOLERANCE = 1.35
 
 
+class Inputs(NamedTuple):
+    counts: Counts  # of the model's channels, from frame 0, as far as the recording goes
+    climate: Climate
+
+
 def starting_climate(frames: Frames) -> Climate:
     """Temperature and humidity in tenths. A unit has both or neither."""
     readings = np.column_stack([frames.temperature, frames.humidity])
@@ -28,7 +35,7 @@ def starting_climate(frames: Frames) -> Climate:
     return int(temperature), int(humidity)
 
 
-def frames_for(card: Card, dataset: Dataset, recording: Recording) -> Counts:
+def inputs_for(card: Card, dataset: Dataset, recording: Recording) -> Inputs:
     missing = [name for name in card.channels if name not in dataset.channels]
     if missing:
         raise MeatnoseError(
@@ -36,9 +43,10 @@ def frames_for(card: Card, dataset: Dataset, recording: Recording) -> Counts:
             f"but {dataset.path} has {', '.join(dataset.channels)}."
         )
     _check_timing(card, recording)
-    gas = resample_gas(recording, dataset.frames(recording), card.timing)
+    frames = dataset.frames(recording)
+    gas = resample_gas(recording, frames, card.timing)
     columns = [dataset.channels.index(name) for name in card.channels]
-    return card.scale.counts(gas[:, columns])
+    return Inputs(card.scale.counts(gas[:, columns]), starting_climate(frames))
 
 
 def _check_timing(card: Card, recording: Recording) -> None:

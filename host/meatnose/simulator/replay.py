@@ -12,6 +12,7 @@ from meatnose.console import progress
 from meatnose.dataset import Dataset, Recording
 from meatnose.errors import MeatnoseError
 from meatnose.model import Model
+from meatnose.model.inputs import Climate
 from meatnose.prediction import Prediction
 from meatnose.simulator.circuit import SECOND_US
 from meatnose.simulator.operator import Fields, Operator
@@ -92,12 +93,12 @@ class _Player:
         unit, operator = self._unit, self._operator
         period_ms = self._model.module.TIMING[0]
         period_s = period_ms / 1000
-        frames = self._model.frames(self._dataset, recording)
-        self._set_climate(recording)
+        counts, climate = self._model.inputs(self._dataset, recording)
+        self._set_climate(climate)
         operator.wait_until_idle()
         unit.forget_history()
 
-        playback = Playback(frames, period_ms)
+        playback = Playback(counts, period_ms)
         unit.play(playback)
         operator.verdict = None
         unit.press()
@@ -115,9 +116,9 @@ class _Player:
         assert operator.verdict
         return operator.verdict
 
-    def _set_climate(self, recording: Recording) -> None:
+    def _set_climate(self, climate: Climate) -> None:
         unit = self._unit
-        temperature_dc, humidity_dpct = self._model.climate(self._dataset, recording)
+        temperature_dc, humidity_dpct = climate
         if temperature_dc is not None and humidity_dpct is not None:
             unit.absent.clear()
             unit.climate = (temperature_dc / 10, humidity_dpct / 10)
