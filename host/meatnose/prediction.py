@@ -8,6 +8,8 @@ from meatnose import console
 from meatnose.dataset import Dataset, Recording
 from meatnose.model import Model
 from meatnose.model.running import screen
+from meatnose.verdict_words import verdict_words
+from meatnose_firmware.verdict import DECIDED, FAULT, UNSURE
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,8 @@ class Prediction:
 
     @property
     def verdict(self) -> str:
-        """In the words of the unit's screen."""
-        if self.reason:
-            return f"{self.outcome.upper()}: {self.reason.replace('_', ' ')}"
-        if self.adulterated is None:
-            return str(self.predicted)
-        return "PORK FOUND" if self.adulterated else "NO PORK FOUND"
+        words = verdict_words(self.outcome, self.adulterated, self.predicted)
+        return f"{words}: {self.reason.replace('_', ' ')}" if self.reason else words
 
 
 def predict(model: Model, dataset: Dataset) -> list[Prediction]:
@@ -48,7 +46,7 @@ def print_predictions(predictions: Sequence[Prediction], as_json: bool = False) 
         ),
     )
     outcomes = Counter(each.outcome for each in predictions)
-    counts = ", ".join(f"{outcomes[name]} {name}" for name in ("decided", "unsure", "fault"))
+    counts = ", ".join(f"{outcomes[name]} {name}" for name in (DECIDED, UNSURE, FAULT))
     print(f"\n{len(predictions)} recordings: {counts}.")
 
 

@@ -4,11 +4,18 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Annotated, TypeVar
+
+from pydantic import BaseModel, PlainSerializer, ValidationError
 
 from meatnose.durable import write_atomically
 from meatnose.errors import MeatnoseError
+
+Row = TypeVar("Row", bound=BaseModel)
+# Spreadsheets translate TRUE and FALSE.
+YesOrNo = Annotated[bool, PlainSerializer(lambda value: "yes" if value else "no")]
 
 _TEXT_MARK = "'"
 # Spreadsheets turn these into formulas, numbers, truth values or dates ("001", "MAR1").
@@ -73,3 +80,14 @@ def read_csv(path: Path, needed: Iterable[str] = ()) -> list[dict[str, str]]:
             which = f"called {name!r}" if name else "with no heading"
             raise MeatnoseError(f"{path} has {count} columns {which}. Give each its own heading.")
     return [{name: row[at] for at, name in used.items()} for row in rows]
+
+
+def parse_row(form: type[Row], cells: Mapping[str, object], place: str) -> Row:
+    """The error names the first cell that is wrong."""
+    try:
+        return form.model_validate(cells)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        column = str(problem["loc"][0])
+        found = repr(cells[column]) if column in cells else "empty"
+        raise MeatnoseError(f"{place}: {column} is {found}. {problem['msg']}.") from None

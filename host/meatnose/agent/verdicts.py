@@ -8,20 +8,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    PlainSerializer,
-    ValidationError,
-)
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from meatnose.agent.counts import in_whole_units
 from meatnose.agent.status import TRIAL_REASONS
 from meatnose.errors import MeatnoseError
-from meatnose.spreadsheet import read_csv, write_csv
-from meatnose_firmware.verdict import DECIDED
+from meatnose.spreadsheet import YesOrNo, parse_row, read_csv, write_csv
+from meatnose.verdict_words import verdict_words
 
 VERDICTS_FILE = "verdicts.csv"
 VERSION = 1
@@ -29,8 +22,6 @@ VERSION = 1
 _Decimal = Annotated[
     float, BeforeValidator(lambda cell: cell.replace(",", ".") if isinstance(cell, str) else cell)
 ]
-# Spreadsheets translate TRUE and FALSE.
-_YesOrNo = Annotated[bool, PlainSerializer(lambda value: "yes" if value else "no")]
 
 
 class VerdictRow(BaseModel):
@@ -44,7 +35,7 @@ class VerdictRow(BaseModel):
     reason: str | None = None
     channel: int | None = None  # from 1, as on the screen
     predicted: str | None = None
-    adulterated: _YesOrNo | None = None
+    adulterated: YesOrNo | None = None
     trial: str | None = None
     seconds: _Decimal
     temperature: _Decimal | None = None
@@ -57,7 +48,7 @@ class VerdictRow(BaseModel):
     recording: str | None = None
     boot: int
     uptime_s: int
-    simulated: _YesOrNo
+    simulated: YesOrNo
     version: int = VERSION
 
     @property
@@ -72,9 +63,7 @@ def local_time(unix_s: int | None) -> datetime | None:
 
 def in_words(verdict: Mapping[str, Any]) -> str:
     """What the screen said, from a row of the log or the link's `verdict` line."""
-    decided = {True: "PORK FOUND", False: "NO PORK FOUND", None: verdict["predicted"]}
-    outcome = verdict["outcome"]
-    words = str(decided[verdict["adulterated"]] if outcome == DECIDED else outcome.upper())
+    words = verdict_words(verdict["outcome"], verdict["adulterated"], verdict["predicted"])
     return f"{words} (TRIAL)" if verdict["trial"] else words
 
 
@@ -116,13 +105,5 @@ def _parse(cells: Mapping[str, str], place: str) -> VerdictRow:
             f"{place} has version {cells['version']!r}, and this release reads version {VERSION}."
         )
     known = VerdictRow.model_fields
-    try:
-        return VerdictRow.model_validate(
-            {column: cell for column, cell in cells.items() if cell or column not in known}
-        )
-    except ValidationError as error:
-        problem = error.errors()[0]
-        column = str(problem["loc"][0])
-        raise MeatnoseError(
-            f"{place}: {column} is {cells.get(column, 'missing')!r}. {problem['msg']}."
-        ) from None
+    filled = {column: cell for column, cell in cells.items() if cell or column not in known}
+    return parse_row(VerdictRow, filled, place)

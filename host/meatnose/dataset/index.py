@@ -10,20 +10,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    NonNegativeInt,
-    PositiveInt,
-    ValidationError,
-    field_serializer,
-)
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, field_serializer
 
 from meatnose.dataset.frame_file import FILE_NAME
 from meatnose.dataset.recording import Recording
 from meatnose.errors import MeatnoseError
-from meatnose.spreadsheet import read_csv, write_csv
+from meatnose.spreadsheet import YesOrNo, parse_row, read_csv, write_csv
 
 # A recording's field in seconds: its column, and that column's steps in a second.
 _DURATIONS = {
@@ -53,16 +45,11 @@ class _Row(BaseModel):
     recorded_at: datetime | None = None
     protocol: str | None = None
     haar_level: NonNegativeInt
-    simulated: bool
-    partial: bool
+    simulated: YesOrNo
+    partial: YesOrNo
     note: str | None = None
     source: str | None = None
     file: str = Field(pattern=f"^{FILE_NAME}$")
-
-    @field_serializer("simulated", "partial")
-    def _as_word(self, value: bool) -> str:
-        # Spreadsheets translate TRUE and FALSE.
-        return "yes" if value else "no"
 
     @field_serializer("recorded_at")
     def _as_text(self, value: datetime | None) -> str | None:
@@ -114,12 +101,7 @@ def _cells(entry: Entry) -> dict[str, Any]:
 
 def _parse(cells: Mapping[str, Any], place: str) -> Entry:
     known = {column: cells[column] for column in _Row.model_fields if cells[column] != ""}
-    try:
-        values = dict(_Row(**known))
-    except ValidationError as error:
-        problem = error.errors()[0]
-        column = str(problem["loc"][0])
-        raise MeatnoseError(f"{place}: {column} is {cells[column]!r}. {problem['msg']}.") from None
+    values = dict(parse_row(_Row, known, place))
     for field, (column, steps) in _DURATIONS.items():
         values[field] = values.pop(column) / steps
     if moment := values["recorded_at"]:

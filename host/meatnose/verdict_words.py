@@ -1,0 +1,11 @@
+"""A verdict in the words of the unit's screen."""
+
+from meatnose_firmware.verdict import DECIDED
+
+
+def verdict_words(outcome: str, adulterated: bool | None, predicted: str | None) -> str:
+    if outcome != DECIDED:
+        return outcome.upper()
+    if adulterated is None:
+        return str(predicted)
+    return "PORK FOUND" if adulterated else "NO PORK FOUND"
