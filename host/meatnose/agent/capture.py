@@ -9,7 +9,7 @@ from typing import Any
 
 from meatnose.agent.connection import Connection, UnitBusyError
 from meatnose.agent.lines import Line
-from meatnose.agent.live import show_traces
+from meatnose.agent.live import show_levels
 from meatnose.agent.plan import Turn
 from meatnose.agent.status import RUNNING_STATES, Status, describe_fault, describe_state
 from meatnose.console import note
@@ -51,20 +51,20 @@ def capture(unit: Connection, status: Status, turn: Turn, day: str) -> Capture:
     frame_count = sum(status.timing[1:])
     counts: list[list[int]] = []
     begin, began_at = None, datetime.now(UTC).replace(microsecond=0)
-    with unit.watching(), show_traces(status.channels, frame_count) as traces:
+    with unit.watching(), show_levels(status.channels, frame_count) as levels:
         _start(unit, turn, day)
         for line in _events_of_run(unit):
             fields = line.fields
             if line.kind == "begin":
                 begin = fields
             elif line.kind == "state":
-                traces.caption = f"The unit is {describe_state(fields['state'])}."
+                levels.caption = f"The unit is {describe_state(fields['state'])}."
             elif line.kind == "frame":
                 if fields["number"] != len(counts) or len(fields["counts"]) != len(status.channels):
                     unit.request("abort")
                     break
                 counts.append(fields["counts"])
-                traces.add(fields["counts"])
+                levels.add(fields["counts"])
             elif line.kind == "end":
                 if fields["fault"] not in (None, "lost_frames"):
                     raise _fault(fields["fault"], fields["channel"], status)

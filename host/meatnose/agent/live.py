@@ -27,7 +27,7 @@ def sparkline(counts: Sequence[int]) -> str:
     return "".join(_BARS[(each - low) * (len(_BARS) - 1) // span] for each in counts)
 
 
-class Traces:
+class Levels:
     def __init__(self, channels: Sequence[str], frame_count: int) -> None:
         """The width of the drawing stands for `frame_count` frames."""
         self.caption = ""
@@ -51,12 +51,12 @@ class Traces:
 
 
 @contextmanager
-def show_traces(channels: Sequence[str], frame_count: int) -> Iterator[Traces]:
+def show_levels(channels: Sequence[str], frame_count: int) -> Iterator[Levels]:
     """Draws nothing unless standard error is a terminal."""
-    traces = Traces(channels, frame_count)
+    levels = Levels(channels, frame_count)
     console = Console(stderr=True)
     if not console.is_terminal:
-        yield traces
+        yield levels
         return
-    with Live(traces, console=console, redirect_stdout=False):
-        yield traces
+    with Live(levels, console=console, redirect_stdout=False):
+        yield levels

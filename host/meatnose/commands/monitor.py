@@ -25,7 +25,7 @@ def command(
     from contextlib import suppress
 
     from meatnose.agent.connection import connect
-    from meatnose.agent.live import show_traces
+    from meatnose.agent.live import show_levels
     from meatnose.agent.monitor import follow
     from meatnose.agent.ports import find_port
     from meatnose.agent.status import Status, describe_climate, describe_state
@@ -45,7 +45,7 @@ def command(
         state, is_piped = status.state, not sys.stdout.isatty()
         if is_piped:
             print(*status.channels, sep="\t", flush=True)
-        with show_traces(status.channels, _SHOWN_FRAMES) as traces:
+        with show_levels(status.channels, _SHOWN_FRAMES) as levels:
             for event in follow(unit, seconds):
                 if isinstance(event, Status):
                     status, state = event, event.state
@@ -56,8 +56,8 @@ def command(
                     reason = f", {fields['reason']}" if fields["reason"] else ""
                     note(f"Test {fields['test']}: {in_words(fields)}{reason}")
                 elif event.kind == "frame":
-                    traces.add(event.fields["counts"])
+                    levels.add(event.fields["counts"])
                     if is_piped:
                         print(*event.fields["counts"], sep="\t", flush=True)
                 lost = f"; {unit.lost_lines} lines lost" if unit.lost_lines else ""
-                traces.caption = f"{describe_state(state)}; {describe_climate(status)}{lost}"
+                levels.caption = f"{describe_state(state)}; {describe_climate(status)}{lost}"

@@ -20,7 +20,7 @@ from meatnose.training.options import TrainOptions
 
 
 @dataclass(frozen=True)
-class Trial:
+class HeldOutTest:
     """What became of one recording while it was held out."""
 
     row: int
@@ -33,7 +33,7 @@ class Trial:
     floating_point: str  # scikit-learn's label at the last checkpoint
 
 
-def try_fold(material: Material, fold: Fold, options: TrainOptions) -> list[Trial]:
+def try_fold(material: Material, fold: Fold, options: TrainOptions) -> list[HeldOutTest]:
     training, held_out = TrainingSet(material, fold[0]), fold[1]
     fitted = fit(training, options)
     module = import_source(trial_source(material, fitted))
@@ -44,11 +44,11 @@ def try_fold(material: Material, fold: Fold, options: TrainOptions) -> list[Tria
     )
     floating_point = estimator.predict(projection(features[-1][held_out]))
 
-    trials = []
+    tests = []
     for row, float_class in zip(held_out, floating_point, strict=True):
         verdict = screen(module, material.counts[row], material.climates[row])
-        trials.append(
-            Trial(
+        tests.append(
+            HeldOutTest(
                 int(row),
                 str(verdict.outcome),
                 verdict.reason,
@@ -59,7 +59,7 @@ def try_fold(material: Material, fold: Fold, options: TrainOptions) -> list[Tria
                 material.selection.labels[float_class],
             )
         )
-    return trials
+    return tests
 
 
 def shuffled_accuracy(material: Material, candidate: Candidate) -> float:

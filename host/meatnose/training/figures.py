@@ -1,4 +1,4 @@
-"""Held-out trials -> the figures on a model's card."""
+"""Held-out tests -> the figures on a model's card."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from scipy.stats import beta
 
 from meatnose.folds import Groups, Indices, Mask, numbered
 from meatnose.model.card import CheckpointFigures, ErrorBound, HeldOut, LabelFigures
-from meatnose.training.evaluation import Trial
+from meatnose.training.evaluation import HeldOutTest
 from meatnose.training.material import Material
 from meatnose_firmware.verdict import DECIDED
 
@@ -22,19 +22,19 @@ def upper_bound(failed: int, total: int) -> float:
 
 
 def held_out_figures(
-    material: Material, groups: Groups, fold_count: int, trials: Sequence[Trial]
+    material: Material, groups: Groups, fold_count: int, tests: Sequence[HeldOutTest]
 ) -> HeldOut:
-    """`trials` has one for each recording, in order."""
+    """`tests` has one for each recording, in order."""
     selection = material.selection
     labels = np.array(selection.labels, dtype=object)[material.classes]
     is_clean = material.class_is_clean[material.classes]
-    forced = np.array([trial.forced for trial in trials], dtype=object)
-    seconds = np.array([trial.seconds for trial in trials])
-    decided = np.array([trial.outcome == DECIDED for trial in trials])
+    forced = np.array([test.forced for test in tests], dtype=object)
+    seconds = np.array([test.seconds for test in tests])
+    decided = np.array([test.outcome == DECIDED for test in tests])
     if selection.clean:
-        wrong = decided & (np.array([bool(trial.adulterated) for trial in trials]) == is_clean)
+        wrong = decided & (np.array([bool(test.adulterated) for test in tests]) == is_clean)
     else:
-        wrong = decided & (np.array([trial.predicted for trial in trials], dtype=object) != labels)
+        wrong = decided & (np.array([test.predicted for test in tests], dtype=object) != labels)
     specimens = _distinct_specimens(material, groups)
 
     def bound(among: Mask) -> ErrorBound:
@@ -75,8 +75,8 @@ def held_out_figures(
         wrong_bound=bound(decided),
         miss_bound=bound(~is_clean) if sides else None,
         false_alarm_bound=bound(is_clean) if sides else None,
-        undecided=dict(Counter(trial.reason for trial in trials if trial.reason).most_common()),
-        integer_agreement=np.mean(forced[:, -1] == [trial.floating_point for trial in trials]),
+        undecided=dict(Counter(test.reason for test in tests if test.reason).most_common()),
+        integer_agreement=np.mean(forced[:, -1] == [test.floating_point for test in tests]),
         labels=[label_figures(label) for label in selection.labels],
         checkpoints=[checkpoint_figures(index) for index in range(forced.shape[1])],
     )

@@ -43,12 +43,12 @@ def train(dataset: Dataset, out: Path | str, options: TrainOptions | None = None
 
     # Threads gain nothing on matrices this small, and their sums would vary in the last bit.
     with threadpool_limits(1), console.progress("Training", len(folds) + 2) as advance:
-        trials = []
+        tests = []
         for fold in folds:
-            trials += try_fold(material, fold, options)
+            tests += try_fold(material, fold, options)
             advance()
-        trials.sort(key=lambda trial: trial.row)
-        held_out = held_out_figures(material, groups, len(folds), trials)
+        tests.sort(key=lambda test: test.row)
+        held_out = held_out_figures(material, groups, len(folds), tests)
 
         everything = TrainingSet(material, np.arange(len(material.recordings)))
         fitted = fit(everything, options)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from rich.console import Console
 
 from meatnose.agent.layout import firmware_version
-from meatnose.agent.live import Traces
+from meatnose.agent.live import Levels
 from meatnose.boards import load_board
 from meatnose.simulator.unit import SimulatedUnit
 from tests.support.bench import fill_storage
@@ -133,11 +133,11 @@ def test_monitor_prints_json_lines(bench):
     assert json.loads(result.stdout.splitlines()[0])["unit"] == bench.unit.identity
 
 
-def test_live_traces_show_a_response_but_not_a_resting_sensor():
-    traces, console = Traces(["[red]rises", "rests"], frame_count=8), Console(width=80, record=True)
+def test_live_levels_show_a_response_but_not_a_resting_sensor():
+    levels, console = Levels(["[red]rises", "rests"], frame_count=8), Console(width=80, record=True)
     for step in range(8):
-        traces.add([4000 + 1000 * step, 8000 + step % 2])
-    console.print(traces)
+        levels.add([4000 + 1000 * step, 8000 + step % 2])
+    console.print(levels)
 
     assert [line.split() for line in console.export_text().splitlines()] == [
         ["[red]rises", "1375", "mV", "▁▂▃▄▅▆▇█"],
