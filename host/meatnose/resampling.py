@@ -37,6 +37,15 @@ def frame_period_ms(recording: Recording) -> float:
     return 1000 * recording.period_s / (1 << recording.haar_level)
 
 
+def protocol_ms(recording: Recording) -> tuple[int, int, int]:
+    """The period, delay and sample, in which a unit's recordings for one model must agree."""
+    return (
+        round(frame_period_ms(recording)),
+        round(1000 * recording.delay_s),
+        round(1000 * recording.sample_s),
+    )
+
+
 def cut_short(recordings: Sequence[Recording]) -> list[Recording]:
     """The recordings that would cost all the others much of their delay or sample phase."""
     delay_s = _CUT_SHORT_SHARE * median(recording.delay_s for recording in recordings)

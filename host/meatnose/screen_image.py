@@ -1,7 +1,5 @@
 """The unit's screen, given as the bytes of its frame buffer, as a picture or as terminal text."""
 
-from pathlib import Path
-
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -24,10 +22,6 @@ def to_pixels(buffer: bytes | bytearray) -> NDArray[np.bool_]:
 def to_image(buffer: bytes | bytearray, scale: int = 1) -> Image.Image:
     """White on black, each pixel a square of `scale` by `scale`."""
     return Image.fromarray(to_pixels(buffer).repeat(scale, axis=0).repeat(scale, axis=1))
-
-
-def save_png(buffer: bytes | bytearray, path: Path, scale: int = 4) -> None:
-    to_image(buffer, scale).save(path, format="PNG")
 
 
 def to_text(buffer: bytes | bytearray, compact: bool = False) -> str:

@@ -1,5 +1,4 @@
 import numpy as np
-from PIL import Image
 
 from meatnose import screen_image
 
@@ -11,11 +10,10 @@ def buffer_with(*points):
     return buffer
 
 
-def test_a_png_holds_each_lit_pixel_as_a_square(tmp_path):
-    screen_image.save_png(buffer_with((127, 9)), tmp_path / "screen.png", scale=2)
-    with Image.open(tmp_path / "screen.png") as image:
-        assert image.size == (256, 128)
-        lit = np.argwhere(np.asarray(image)).tolist()
+def test_a_picture_holds_each_lit_pixel_as_a_square():
+    image = screen_image.to_image(buffer_with((127, 9)), scale=2)
+    assert image.size == (256, 128)
+    lit = np.argwhere(np.asarray(image)).tolist()
     assert lit == [[18, 254], [18, 255], [19, 254], [19, 255]]
 
 

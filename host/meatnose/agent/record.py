@@ -17,7 +17,7 @@ from meatnose.console import note
 from meatnose.dataset import AIR, Recording, edit_dataset
 from meatnose.dataset.names import check_spelling
 from meatnose.errors import MeatnoseError
-from meatnose.resampling import frame_period_ms
+from meatnose.resampling import protocol_ms
 
 _UNATTENDED_TRIES = 3
 
@@ -85,11 +85,7 @@ def _prepare(
 def _check_protocol(out: Path, status: Status, stored: Sequence[Recording]) -> None:
     period_ms, delay_frames, sample_frames, _ = status.timing
     wanted_ms = (period_ms, period_ms * delay_frames, period_ms * sample_frames)
-    held_ms = {
-        tuple(map(round, (frame_period_ms(each), 1000 * each.delay_s, 1000 * each.sample_s)))
-        for each in stored
-    }
-    if held_ms and wanted_ms not in held_ms:
+    if stored and wanted_ms not in map(protocol_ms, stored):
         raise MeatnoseError(
             f"{out} was recorded with another protocol than this unit's "
             f"({describe_timing(status.timing)}). One model cannot serve both, so use another "

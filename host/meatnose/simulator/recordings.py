@@ -1,12 +1,13 @@
 """Simulated data sets, straight from the sensor model: what `record` stores, but in seconds."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
 
+from meatnose.agent.counts import as_recording
 from meatnose.agent.shares import known_pork_percent
 from meatnose.boards.protocol import BUILT_IN
 from meatnose.dataset import AIR, Dataset, Frames, Recording, edit_dataset, load_dataset
@@ -56,6 +57,8 @@ def simulate_dataset(
         schedule = [[label] for label in labels for _ in range(days)]
     period_s = timing[0] / 1000
     delay_s, sample_s, purge_s = (frames * period_s for frames in timing[1:])
+    # After a short protocol a unit still waits for its sensors to recover.
+    test_s = delay_s + sample_s + max(purge_s, _FLOW.purge.seconds)
 
     test = 0
     with edit_dataset(out, [f"s{n + 1}" for n in range(channels)], unit_counts=True) as editor:
@@ -70,16 +73,11 @@ def simulate_dataset(
             for index in random.permutation(len(turns)):
                 turn = turns[index]
                 odour = samples.odour(sample_of[turn.label], turn.specimen, seed)
-                frames = _record(sensors, time_s, timing, odour)
                 test += 1
-                recording = Recording(
-                    name=f"test{test:04}",
+                recording, frames = _record(f"test{test:04}", sensors, time_s, timing, odour)
+                recording = replace(
+                    recording,
                     label=turn.label,
-                    frames=len(frames.time_s),
-                    period_s=period_s,
-                    delay_s=delay_s,
-                    sample_s=sample_s,
-                    purge_s=purge_s,
                     specimen=turn.specimen,
                     day=day,
                     pork_percent=known_pork_percent(turn.label),
@@ -91,8 +89,7 @@ def simulate_dataset(
                 )
                 editor.add(recording, frames)
                 on_recording()
-                # After a short protocol a unit still waits for its sensors to recover.
-                time_s += delay_s + sample_s + max(purge_s, _FLOW.purge.seconds)
+                time_s += test_s
                 time_s += int(random.integers(_LONGEST_REST_S))
     return load_dataset(out)
 
@@ -107,7 +104,9 @@ def _turns(
         yield _Turn(AIR, f"{day}-blank-{number}")
 
 
-def _record(sensors: SensorArray, start_s: float, timing: Sequence[int], odour: Floats) -> Frames:
+def _record(
+    name: str, sensors: SensorArray, start_s: float, timing: Sequence[int], odour: Floats
+) -> tuple[Recording, Frames]:
     period_ms, delay_frames, sample_frames, _ = timing
     elapsed_s = np.arange(sum(timing[1:])) * period_ms / 1000
     delay, sample, purge = np.split(
@@ -119,11 +118,6 @@ def _record(sensors: SensorArray, start_s: float, timing: Sequence[int], odour: 
     sensors.clear(sample[-1] + period_ms / 1000, flushed=True)
     if len(purge):
         parts.append(sensors.counts(purge))
-    # A unit reads its climate once, before the first frame.
-    temperature, humidity = sensors.climate(np.array([start_s]))[0].round(1)
-    return Frames(
-        time_s=elapsed_s,
-        gas=np.vstack(parts).astype(np.float64),
-        temperature=np.full(len(elapsed_s), temperature),
-        humidity=np.full(len(elapsed_s), humidity),
-    )
+    temperature, humidity = np.rint(10 * sensors.climate(np.array([start_s]))[0])
+    climate = {"temperature_dc": temperature, "humidity_dpct": humidity}
+    return as_recording(name, np.vstack(parts), timing, climate)

@@ -54,7 +54,7 @@ def fit_estimator(
         kept = evenly_thinned(classes, SVM_RECORDINGS)
         features, classes = features[kept], classes[kept]
     projection = standardiser(features)
-    if 0 < candidate.components < features.shape[1]:
+    if candidate.components:
         axes = principal_axes(projection(features))[: candidate.components]
         projection = Projection(projection.mean, projection.scale, axes)
     inputs = projection(features)

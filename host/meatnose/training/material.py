@@ -22,7 +22,7 @@ from meatnose.features import (
 from meatnose.folds import Indices, Mask, numbered
 from meatnose.model.inputs import Climate, starting_climate
 from meatnose.model.scale import Scale, fit_scale, unit_scale
-from meatnose.resampling import Timing, common_timing, frame_period_ms, resample_gas
+from meatnose.resampling import Timing, common_timing, protocol_ms, resample_gas
 from meatnose.training.options import TrainOptions
 from meatnose.training.schedule import Schedule, plan_schedule, usual_level
 from meatnose.training.selection import Selection, select
@@ -125,10 +125,7 @@ def load_material(dataset: Dataset, options: TrainOptions) -> Material:
 def _timing(dataset: Dataset, recordings: Sequence[Recording]) -> Timing:
     if dataset.unit_counts:
         # A model that is a compromise between two protocols would fit no unit.
-        protocols = {
-            (round(frame_period_ms(each)), each.delay_s, each.sample_s): each.name
-            for each in recordings
-        }
+        protocols = {protocol_ms(each): each.name for each in recordings}
         if len(protocols) > 1:
             first, second, *_ = protocols.values()
             raise MeatnoseError(

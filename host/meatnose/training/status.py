@@ -71,10 +71,10 @@ def _design_faults(
         )
 
     kinds_of_day, days_of_specimen = defaultdict(set), defaultdict(set)
-    for each in material.recordings:
+    for each, specimen in zip(material.recordings, material.specimens, strict=True):
         if each.day:
             kinds_of_day[each.day].add(each.label in clean if clean else each.label)
-            days_of_specimen[each.label, each.specimen or (each.name,)].add(each.day)
+            days_of_specimen[specimen].add(each.day)
     mixed_days = sum(len(kinds) > 1 for kinds in kinds_of_day.values())
     if mixed_days < FEWEST_DAYS:
         both = "both clean and adulterated specimens" if clean else "more than one class"

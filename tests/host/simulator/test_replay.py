@@ -3,10 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from meatnose.dataset import Frames, edit_dataset
+from meatnose.dataset import edit_dataset
 from meatnose.simulator.recordings import simulate_dataset
 from meatnose.training import TrainOptions, train
 from tests.support.cli import refusal, run, run_json
+from tests.support.training import sliced
 
 TIMING = (500, 10, 40, 20)
 MEATS = ("beef", "pork25", "pork")
@@ -56,7 +57,7 @@ def test_replay_equals_predict(training, tmp_path, kind):
 
 def test_a_recording_cut_short_at_any_frame(training, model, tmp_path):
     def first(count):
-        return lambda frames: Frames(*(column[:count] for column in vars(frames).values()))
+        return lambda frames: sliced(frames, slice(count))
 
     changes = {f"first {count}": first(count) for count in range(1, sum(TIMING[1:]) + 1)}
     rows = same_rows(model, altered(training, tmp_path, changes))
