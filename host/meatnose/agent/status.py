@@ -14,7 +14,7 @@ SIMULATED_PREFIX = b"SIM".hex()  # of a unit's identity
 TRIAL_REASONS = {
     "status": "the model is not validated",
     "counts": "the model was trained on another rig's recordings",
-    "unit": "the model was trained on another unit",
+    "unit": "the model was trained on another unit, or on too few days of this one",
     "age": f"the model's recordings are over {LIFE_DAYS} days old, and sensors drift",
     "tests": f"the unit has run {LIFE_TESTS:,} tests since the model, and sensors drift",
 }

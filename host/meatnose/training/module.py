@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from datetime import date
 
 import numpy as np
 
 from meatnose.model.running import import_source
 from meatnose.training.fitting import Fit
 from meatnose.training.material import Material
+from meatnose.training.origin import origin_of
 from meatnose_codegen.emit import Name, Value, emit_module
 from meatnose_codegen.quantise import quantise_classifier, quantise_distance
 from meatnose_codegen.stages import ZERO, Function
@@ -32,19 +32,18 @@ def final_source(
     """The same with its origin, its status and a self-test; and the bytes of its tables."""
     functions, constants = _contents(material, fit)
     module = import_source(emit_module(functions, constants))
-    recordings = material.recordings
-    days = [each.recorded_at.date() for each in recordings if each.recorded_at]
-    protocols = {each.protocol for each in recordings}
+    origin = origin_of(material.selection)
+    protocols = {each.protocol for each in material.recordings}
     provenance: Mapping[str, Value] = {
         "KIND": fit.candidate.kind,
         "STATUS": status,
         "PORK_PERCENT": tuple(material.selection.pork_percent[label] for label in fit.labels),
         "DETECTED_PERCENT": detected_percent,
         "PROTOCOL": protocols.pop() if len(protocols) == 1 else None,
-        "UNITS": tuple(sorted({each.unit for each in recordings if each.unit})),
+        "UNITS": origin.units,
         "UNIT_COUNTS": material.scale.kind == "counts",
-        "RECORDED_DAY": (max(days) - date(1970, 1, 1)).days if days else None,
-        "LAST_TEST": max((each.test for each in recordings if each.test), default=None),
+        "RECORDED_DAY": origin.recorded_day,
+        "LAST_TEST": origin.last_test,
         "SELF_TEST": tuple((knots, selftest.results(module, knots)) for knots in _knots(material)),
     }
     table_bytes = sum(function.table_bytes() for function in functions.values())

@@ -7,8 +7,8 @@ from itertools import count
 from meatnose.model.card import ErrorBound, HeldOut, Shortcut, Status
 from meatnose.training.figures import upper_bound
 from meatnose.training.material import Material
+from meatnose.training.origin import FEWEST_DAYS, mixed_days
 
-FEWEST_DAYS = 3
 LEAST_DECIDED = 0.8
 MISS_BOUND = 0.05
 FALSE_ALARM_BOUND = 0.10
@@ -70,17 +70,16 @@ def _design_faults(
             "Record clean and adulterated specimens, or name the clean labels with --clean."
         )
 
-    kinds_of_day, days_of_specimen = defaultdict(set), defaultdict(set)
+    days_of_specimen = defaultdict(set)
     for each, specimen in zip(material.recordings, material.specimens, strict=True):
         if each.day:
-            kinds_of_day[each.day].add(each.label in clean if clean else each.label)
             days_of_specimen[specimen].add(each.day)
-    mixed_days = sum(len(kinds) > 1 for kinds in kinds_of_day.values())
-    if mixed_days < FEWEST_DAYS:
+    day_count = max(map(len, mixed_days(material.selection).values()), default=0)
+    if day_count < FEWEST_DAYS:
         both = "both clean and adulterated specimens" if clean else "more than one class"
         yield (
-            f"It takes {FEWEST_DAYS} days that each hold {both}, and the data set names "
-            f"{mixed_days}. Until then the model may have learnt the day. {_INTERLEAVE}"
+            f"It takes {FEWEST_DAYS} days on one unit that each hold {both}, and the data set "
+            f"names {day_count}. Until then the model may have learnt the day. {_INTERLEAVE}"
         )
     elif held_out.grouped_by != "day":
         yield (

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from meatnose.agent.plan import deal, specimens_for_validation
 from meatnose.training.figures import upper_bound
-from meatnose.training.status import FALSE_ALARM_BOUND, FEWEST_DAYS, LEAST_DECIDED, MISS_BOUND
+from meatnose.training.origin import FEWEST_DAYS
+from meatnose.training.status import FALSE_ALARM_BOUND, LEAST_DECIDED, MISS_BOUND
 
 counts = st.dictionaries(st.sampled_from(["beef", "pork", "goat", "air"]), st.integers(1, 30))
 

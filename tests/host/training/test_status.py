@@ -1,5 +1,7 @@
 """The trainer says when a data set proves nothing."""
 
+from datetime import date, timedelta
+
 import numpy as np
 import pytest
 
@@ -47,18 +49,49 @@ def test_a_well_interleaved_set_lacks_only_a_real_origin(ample, train, tmp_path)
     [
         (lambda one: {"day": None}, "It takes 3 days"),
         (lambda one: {"day": "ab"[one.day > "day3"]}, "the data set names 2"),
+        (lambda one: {"unit": one.day}, "the data set names 1"),
         (lambda one: {"specimen": None}, "name them"),
         (lambda one: {"specimen": f"{one.day}-{one.label}"}, "more adulterated specimens"),
         (lambda one: {"specimen": one.specimen[5:]}, "also recorded on other days"),
         (lambda one: {"pork_percent": None}, "No label is known to be free of pork"),
         (lambda one: {"delay_s": 0, "sample_s": 50}, "no delay phase"),
     ],
-    ids=["no days", "two days", "unnamed", "repeats", "reused", "no clean labels", "no delay"],
+    ids=["no days", "two days", "units", "unnamed", "repeats", "reused", "no clean", "no delay"],
 )
 def test_each_condition_is_needed(details, reason, ample, train, tmp_path):
     result = train(as_real(ample, tmp_path, details), *QUICK)
     assert result["status"] == "provisional"
     assert reason in " ".join(result["reasons"])
+
+
+def origin_after_training(train, dataset, folder):
+    """The model's units, the number of its day in the simulated set, and its last test."""
+    train(dataset, *QUICK)
+    module = load_model(folder / "model").module
+    first_day = (dataset.recordings[0].recorded_at.date() - date(1970, 1, 1)).days
+    return module.UNITS, module.RECORDED_DAY - first_day + 1, module.LAST_TEST
+
+
+@pytest.mark.parametrize("unit", ["aa", "bb"])
+def test_one_field_test_neither_adds_a_unit_nor_renews_the_model(unit, simulate, train, tmp_path):
+    days = simulate("days", unit="aa")
+    stray = days.recordings[5]
+    a_year_on = stray.recorded_at + timedelta(days=365)
+    field = {"unit": unit, "day": "field", "test": 5000, "recorded_at": a_year_on}
+    dataset = as_real(days, tmp_path, lambda one: field if one == stray else {})
+    assert origin_after_training(train, dataset, tmp_path) == (("aa",), 3, 36)
+
+
+@pytest.mark.parametrize(
+    ("days_later", "origin"), [(0, (("aa", "bb"), 3, 36)), (100, (("bb",), 106, 72))]
+)
+def test_the_stalest_unit_in_use_gives_the_age(days_later, origin, simulate, train, tmp_path):
+    def on_another_unit(one):
+        later = {"unit": "bb", "recorded_at": one.recorded_at + timedelta(days=days_later)}
+        return later if one.day > "day3" else {}
+
+    dataset = as_real(simulate("days", days=6, unit="aa"), tmp_path, on_another_unit)
+    assert origin_after_training(train, dataset, tmp_path) == origin
 
 
 def test_one_mislabelled_specimen_is_a_miss_that_counts(ample, train, tmp_path):
