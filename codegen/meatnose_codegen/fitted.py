@@ -20,6 +20,10 @@ class Projection:
     scale: Floats
     components: Floats | None = None
 
+    @property
+    def axes(self) -> Floats:
+        return np.eye(len(self.mean)) if self.components is None else self.components
+
     def __call__(self, features: Numbers) -> Floats:
         standard = (features - self.mean) / self.scale
         return standard if self.components is None else standard @ self.components.T

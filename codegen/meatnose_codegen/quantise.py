@@ -6,6 +6,7 @@ import numpy as np
 
 from meatnose_codegen.fitted import Classifier, Distance, Floats, Projection
 from meatnose_codegen.stages import (
+    FEATURE_LIMIT,
     KERNEL_BITS,
     STANDARDISE_GAIN,
     WORD_LIMIT,
@@ -34,7 +35,7 @@ def quantise_classifier(classifier: Classifier) -> Function:
     projection = classifier.projection
     stages: list[Stage]
     if classifier.vectors is None:
-        weights = classifier.weights @ _components(projection)
+        weights = classifier.weights @ projection.axes
         stages, unit = _project(
             projection, weights, classifier.intercepts, _SCORE_UNIT, _SCORE_LIMIT
         )
@@ -48,7 +49,7 @@ def quantise_classifier(classifier: Classifier) -> Function:
 def quantise_distance(distance: Distance, largest_limit: float) -> Function:
     """`largest_limit` is the largest value that the distance will be compared with."""
     reach = max(np.abs(distance.points).max(), 2 * math.sqrt(largest_limit), 1e-9)
-    components = _components(distance.projection)
+    components = distance.projection.axes
     stages, unit = _project(
         distance.projection,
         components,
@@ -63,7 +64,7 @@ def _rbf(classifier: Classifier, vectors: Floats) -> tuple[list[Stage], float]:
     root_gamma = math.sqrt(classifier.gamma)
     reach = max(root_gamma * np.abs(vectors).max(), 1e-9)
     wanted_bits = int(np.clip(math.log2(_COORDINATE_LIMIT // 2 / reach), *_LENGTH_BITS))
-    components = root_gamma * _components(classifier.projection)
+    components = root_gamma * classifier.projection.axes
     stages, length = _project(
         classifier.projection,
         components,
@@ -96,7 +97,7 @@ def _project(
 
     The unit is `wanted_unit`, halved as often as it takes for everything to fit.
     """
-    centres = _rounded(np.clip(projection.mean, 0, 65535))
+    centres = _rounded(np.clip(projection.mean, 0, FEATURE_LIMIT))
     shifts = np.clip(np.ceil(np.log2(projection.scale)), 0, 16).astype(np.int64)
     steps = 2.0**shifts / STANDARDISE_GAIN
     # A shift that drops bits rounds down, by up to half a step on average.
@@ -120,10 +121,6 @@ def _project(
         limit,
     )
     return [Standardise(centres, shifts, _STANDARD_LIMIT), affine], unit
-
-
-def _components(projection: Projection) -> Floats:
-    return np.eye(len(projection.mean)) if projection.components is None else projection.components
 
 
 def _rounded(values: Floats) -> Integers:

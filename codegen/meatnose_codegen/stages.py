@@ -194,6 +194,9 @@ class Function:
             # Half of ZERO, so that a result and a difference of two are both small integers.
             _require(largest, ZERO // 2, "a result")
 
-    def table_bytes(self) -> int:
-        arguments = (argument for stage in self.stages for argument in stage.arguments())
-        return sum(len(argument) for argument in arguments if isinstance(argument, bytes))
+
+def table_bytes(*functions: Function) -> int:
+    """A module stores equal tables once."""
+    stages = (stage for function in functions for stage in function.stages)
+    arguments = {argument for stage in stages for argument in stage.arguments()}
+    return sum(len(argument) for argument in arguments if isinstance(argument, bytes))

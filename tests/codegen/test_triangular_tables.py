@@ -7,6 +7,7 @@ from meatnose.model.running import import_source
 from meatnose_codegen.emit import emit_module
 from meatnose_codegen.fitted import Distance, Projection
 from meatnose_codegen.quantise import quantise_distance
+from meatnose_codegen.stages import table_bytes
 
 
 def quantised(components, features):
@@ -22,7 +23,8 @@ def test_a_triangular_matrix_stores_no_zeros_and_gives_its_distances(width):
     square = random.uniform(0.2, 1, (width, width))
     distance, function = quantised(np.tril(square), features)
     zero_bytes = width * (width - 1)
-    assert function.table_bytes() == quantised(square, features)[1].table_bytes() - zero_bytes
+    assert table_bytes(function) == table_bytes(quantised(square, features)[1]) - zero_bytes
+    assert table_bytes(function, function) == table_bytes(function)
 
     module = import_source(emit_module({"distance": function}, {}))
     measured = np.array([module.distance(array("H", row)) for row in features]) / function.unit

@@ -27,8 +27,7 @@ class Stage(NamedTuple):
 
 def classifier_stages(classifier: Classifier) -> list[Stage]:
     projection = classifier.projection
-    axes = np.eye(len(projection.mean)) if projection.components is None else projection.components
-    axes = axes / projection.scale
+    axes = projection.axes / projection.scale
     # Subtracting the means first keeps the sums small, where a double has only 32 bits.
     centred = [sub(ast.FeatureRef(i), ast.NumVal(mean)) for i, mean in enumerate(projection.mean)]
 

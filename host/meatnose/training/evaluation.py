@@ -15,7 +15,7 @@ from meatnose.training.estimators import Candidate, fit_estimator
 from meatnose.training.fitting import fit
 from meatnose.training.inner import TrainingSet, can_learn
 from meatnose.training.material import Material
-from meatnose.training.module import trial_source
+from meatnose.training.module import evaluated_source
 from meatnose.training.options import TrainOptions
 
 
@@ -36,7 +36,7 @@ class HeldOutTest:
 def try_fold(material: Material, fold: Fold, options: TrainOptions) -> list[HeldOutTest]:
     training, held_out = TrainingSet(material, fold[0]), fold[1]
     fitted = fit(training, options)
-    module = import_source(trial_source(material, fitted))
+    module = import_source(evaluated_source(material, fitted))
     recipe = fitted.candidate.recipe
     features = [material.features(recipe, n) for n in range(len(module.CHECKPOINTS))]
     projection, estimator = fit_estimator(

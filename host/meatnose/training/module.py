@@ -5,13 +5,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from meatnose.limits import LARGEST_COUNT
 from meatnose.model.running import import_source
 from meatnose.training.fitting import Fit
 from meatnose.training.material import Material
 from meatnose.training.origin import origin_of
 from meatnose_codegen.emit import Name, Value, emit_module
 from meatnose_codegen.quantise import quantise_classifier, quantise_distance
-from meatnose_codegen.stages import ZERO, Function
+from meatnose_codegen.stages import ZERO, Function, table_bytes
 from meatnose_firmware import selftest
 from meatnose_firmware.fit import INTERFACE
 
@@ -21,7 +22,7 @@ _DISTANCES = ("exemplar", "pattern")
 _SELF_TEST_KNOTS = 6
 
 
-def trial_source(material: Material, fit: Fit) -> str:
+def evaluated_source(material: Material, fit: Fit) -> str:
     """All that the verdict depends on: what the evaluation runs."""
     return emit_module(*_contents(material, fit))
 
@@ -46,8 +47,7 @@ def final_source(
         "LAST_TEST": origin.last_test,
         "SELF_TEST": tuple((knots, selftest.results(module, knots)) for knots in _knots(material)),
     }
-    table_bytes = sum(function.table_bytes() for function in functions.values())
-    return emit_module(functions, {**constants, **provenance}), table_bytes
+    return emit_module(functions, {**constants, **provenance}), table_bytes(*functions.values())
 
 
 def _contents(material: Material, fit: Fit) -> tuple[dict[str, Function], dict[str, Value]]:
@@ -107,5 +107,5 @@ def _knots(material: Material) -> list[tuple[tuple[int, ...], ...]]:
     """The outline of a typical recording, and a swing between the rails that tries the clamps."""
     moments = np.linspace(0, material.counts.shape[1] - 1, _SELF_TEST_KNOTS).astype(int)
     typical = np.median(material.counts[:, moments], axis=0)
-    rails = 32767 * (np.indices((3, typical.shape[1])).sum(axis=0) % 2)
+    rails = LARGEST_COUNT * (np.indices((3, typical.shape[1])).sum(axis=0) % 2)
     return [tuple(map(tuple, knots.astype(int).tolist())) for knots in (typical, rails)]

@@ -15,6 +15,7 @@ from meatnose.training.material import Material
 from meatnose.training.options import KINDS, Kind, TrainOptions
 from meatnose_codegen.fitted import Floats, from_estimator
 from meatnose_codegen.quantise import quantise_classifier
+from meatnose_codegen.stages import table_bytes
 
 _MEAN: tuple[Statistic, ...] = ("mean",)
 _RANGE: tuple[Statistic, ...] = ("mean", "minimum", "maximum")
@@ -35,7 +36,7 @@ _RBF_COMPONENTS = 10
 
 # More recordings than this hardly change the choice.
 _SEARCH_RECORDINGS = 600
-# What the classifiers of all checkpoints may take of a small board's heap.
+# What the classifiers of all checkpoints may take of a small board's flash.
 _TABLE_BYTES = 24_000
 # On top of 1 for a wrong label.
 _FALSE_ALARM_COST = 1
@@ -136,5 +137,5 @@ def _fits_a_unit(training: TrainingSet, candidate: Candidate) -> bool:
     for checkpoint in range(len(training.material.schedule.checkpoints)):
         features = training.features(candidate.recipe, checkpoint)
         classifier = from_estimator(*fit_estimator(candidate, features, training.classes))
-        size += quantise_classifier(classifier).table_bytes()
+        size += table_bytes(quantise_classifier(classifier))
     return size <= _TABLE_BYTES
