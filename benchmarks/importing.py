@@ -3,46 +3,24 @@
 Run with MEATNOSE_DATA set: python -m benchmarks.importing
 """
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
+from benchmarks.command import Finished, run_meatnose
+from benchmarks.real_sets import real_data
 from meatnose import limits
 from meatnose.console import print_table
 from meatnose.dataset import load_dataset
 
 _WINE_OPTIONS = ("--duration=180", "--columns=humidity,temperature,s1,s2,s3,s4,s5,s6")
+_ROW_OPTIONS = ("--label=beef", "--rate=10")
 _ROW = "411,288,529,412,287,530,413,289\n"
 
 
-class Cost(NamedTuple):
-    exit_code: int
-    wall_s: float
-    cpu_s: float
-    peak_mb: float
-
-
-def run_import(*arguments: object) -> Cost:
-    command = [sys.executable, "-m", "meatnose", "import", *map(str, arguments)]
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(
-        os.waitstatus_to_exitcode(status),
-        time.perf_counter() - start,
-        usage.ru_utime + usage.ru_stime,
-        peak_bytes / 1e6,
-    )
-
-
-def import_wine(folder: Path, copies: int) -> Cost:
+def import_wine(folder: Path, copies: int) -> Finished:
     """Each copy gets a first row of its own, since the same readings are added only once."""
-    originals = sorted(Path(os.environ["MEATNOSE_DATA"]).glob("wine/*Q_Wines/*.txt"))
+    originals = sorted(real_data().glob("wine/*Q_Wines/*.txt"))
     for original in originals:
         label = folder / "logs" / original.parent.name
         label.mkdir(parents=True, exist_ok=True)
@@ -50,23 +28,21 @@ def import_wine(folder: Path, copies: int) -> Cost:
         for copy in range(copies):
             first = "\t".join([str(copy + 1.5)] * 8)
             (label / f"{copy}-{original.name}").write_text(f"{first}\n{rest}")
-    cost = run_import(folder / "logs", "--out", folder / "set", *_WINE_OPTIONS)
+    finished = run_meatnose("import", folder / "logs", "--out", folder / "set", *_WINE_OPTIONS)
     if len(load_dataset(folder / "set").recordings) != copies * len(originals):
         sys.exit("Not every file was imported.")
-    return cost
+    return finished
 
 
-def import_rows(folder: Path, count: int) -> Cost:
+def import_rows(folder: Path, count: int) -> Finished:
     log = folder / "log.csv"
     with log.open("w") as file:
         file.write(",".join(f"s{number}" for number in range(1, 9)) + "\n")
         file.writelines(_ROW for _ in range(count))
-    return run_import(log, "--out", folder / "set", "--label=beef", "--rate=10")
+    return run_meatnose("import", log, "--out", folder / "set", *_ROW_OPTIONS, may_fail=True)
 
 
 def main() -> None:
-    if not os.environ.get("MEATNOSE_DATA"):
-        sys.exit("Skipped: MEATNOSE_DATA does not point at the real recordings.")
     cases = (
         ("the wine set", import_wine, 1),
         ("ten times the wine set", import_wine, 10),
@@ -76,9 +52,9 @@ def main() -> None:
     rows = []
     for name, measure, size in cases:
         with tempfile.TemporaryDirectory() as folder:
-            exit_code, *figures = measure(Path(folder), size)
+            exit_code, _, cost = measure(Path(folder), size)
         outcome = "refused" if exit_code else "imported"
-        rows.append((name, outcome, *(f"{figure:.1f}" for figure in figures)))
+        rows.append((name, outcome, *(f"{figure:.1f}" for figure in cost)))
     print_table(("Input", "Outcome", "Wall s", "CPU s", "Peak MB"), rows)
 
 

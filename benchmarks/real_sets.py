@@ -40,12 +40,15 @@ _SETS = {
 }
 
 
+def real_data() -> Path:
+    if folder := os.environ.get("MEATNOSE_DATA"):
+        return Path(folder)
+    sys.exit("Skipped: MEATNOSE_DATA does not point at the real recordings.")
+
+
 def import_real_set(name: str, folder: Path) -> Dataset:
     """Import pork, wine, ethanol or vanilla into `folder / name`."""
-    source = os.environ.get("MEATNOSE_DATA")
-    if not source:
-        sys.exit("Skipped: MEATNOSE_DATA does not point at the real recordings.")
     pattern, options = _SETS[name]
     # A_2 comes before A_10, since blocks of recordings are held out in this order.
-    files = sorted(Path(source).glob(pattern), key=lambda file: (file.parent, len(file.name), file))
+    files = sorted(real_data().glob(pattern), key=lambda file: (file.parent, len(file.name), file))
     return import_logs(files, folder / name, options, tell=lambda _: None)

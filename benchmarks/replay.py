@@ -1,30 +1,20 @@
 """Times `replay` on the real sets, and `demo`: python -m benchmarks.replay [pork wine demo]"""
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.command import run_meatnose
 from benchmarks.real_sets import import_real_set
 
 TARGET_SECONDS = {"pork": 60, "wine": None, "demo": 120}
 TRAIN_OPTIONS = {"pork": ("--clean", "S000"), "wine": ()}
 
 
-def meatnose(*arguments: object) -> bytes:
-    return subprocess.check_output([sys.executable, "-m", "meatnose", *map(str, arguments)])
-
-
 def timed(name: str, *arguments: object) -> tuple[bytes, bool]:
     """The command's output, and whether it met its target."""
-    start, before = time.perf_counter(), os.times()
-    output = meatnose(*arguments)
-    seconds, after = time.perf_counter() - start, os.times()
-    cpu = after.children_user + after.children_system
-    cpu -= before.children_user + before.children_system
+    _, output, (seconds, cpu, _) = run_meatnose(*arguments)
     target = TARGET_SECONDS[name]
     print(f"{name}: {seconds:.0f} s (target {target or 'none'}), {cpu:.0f} s of CPU")
     return output, not target or seconds <= target
@@ -34,10 +24,10 @@ def run(name: str, folder: Path) -> bool:
     if name == "demo":
         return timed(name, "demo", "--out", folder / name)[1]
     dataset, model = import_real_set(name, folder).path, folder / f"{name}-model"
-    meatnose("train", dataset, "--out", model, *TRAIN_OPTIONS[name])
+    run_meatnose("train", dataset, "--out", model, *TRAIN_OPTIONS[name])
     output, in_time = timed(name, "replay", model, dataset, "--json")
     replayed = json.loads(output)
-    predicted = json.loads(meatnose("predict", model, dataset, "--json"))
+    predicted = json.loads(run_meatnose("predict", model, dataset, "--json").output)
     same = sum(one == other for one, other in zip(replayed, predicted, strict=True))
     print(f"  {same} of {len(predicted)} rows are the same as predict's")
     return in_time and same == len(predicted)

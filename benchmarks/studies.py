@@ -1,13 +1,11 @@
 """Both studies in full, on two cores: python -m benchmarks.studies [oens:pork floss:wine ...]"""
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.command import run_meatnose
 from benchmarks.real_sets import import_real_set
 from meatnose.report.page import percent
 from meatnose.simulator.recordings import simulate_dataset
@@ -24,13 +22,8 @@ def run(paper: str, name: str, folder: Path) -> bool:
         simulate_dataset(folder / name, ("beef", "chicken", "pork"), days=5, specimens=20)
     else:
         import_real_set(name, folder)
-    command = ["study", paper, str(folder / name), "--out", str(REPORTS / name), "--jobs", "2"]
-    start, before = time.perf_counter(), os.times()
-    output = subprocess.check_output([sys.executable, "-m", "meatnose", *command, "--json"])
-    seconds, after = time.perf_counter() - start, os.times()
-    cpu = after.children_user + after.children_system - before.children_user
-    cpu -= before.children_system
-
+    options = ("--out", REPORTS / name, "--jobs", 2, "--json")
+    _, output, (seconds, cpu, _) = run_meatnose("study", paper, folder / name, *options)
     summary = json.loads(output)
     print(f"{paper} on {name}: {seconds:.0f} s (target {TARGET_SECONDS}), {cpu:.0f} s of CPU")
     for classifier, result in summary["classifiers"].items():
