@@ -4,7 +4,6 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-FLASH_BYTES = 2 << 20
 ERASED = b"\xff"
 
 

@@ -12,9 +12,9 @@ from typing import Any, Self
 
 from meatnose.boards import Board
 from meatnose.model.inputs import Climate
-from tools.emulator.flash_images import ERASED, FLASH_BYTES, Erase, Operation, Program
+from tools.emulator.flash_images import ERASED, Erase, Operation, Program
 from tools.toolchain.emulator import boot_rom, node, node_modules
-from tools.toolchain.image import pico_image
+from tools.toolchain.image import FLASH_BYTES, pico_image
 
 _PROGRAM = Path(__file__).with_name("node") / "main.js"
 # By default V8 leaves the fast path's helpers as calls, which costs a tenth of its speed.

@@ -15,7 +15,7 @@ from tools.toolchain.debian import MICROPYTHON_RELEASE, Archive, host_release
 IMAGE_VARIABLE = "MEATNOSE_PICO_IMAGE"
 
 _FLASH_ADDRESS = 0x10000000
-_FLASH_BYTES = 2 << 20
+FLASH_BYTES = 2 << 20
 _UF2_BLOCK = struct.Struct("<8s6I476s4x")
 _UF2_MAGIC = b"UF2\nWQ]\x9e"
 _UF2_RP2040_FAMILY = 0xE48BFF56
@@ -50,12 +50,12 @@ def read_image(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             # UF2 takes twice the room of what it holds.
-            image = file.read(2 * _FLASH_BYTES + 1)
+            image = file.read(2 * FLASH_BYTES + 1)
     except OSError as error:
         raise MeatnoseError(f"Cannot read the Pico image {path}: {error.strerror}.") from None
     if image.startswith(_UF2_MAGIC):
         image = _from_uf2(image, path)
-    if len(image) > _FLASH_BYTES:
+    if len(image) > FLASH_BYTES:
         raise MeatnoseError(f"{path} does not fit the Pico's 2 MiB of flash.")
     if not _boots(image):
         raise MeatnoseError(f"{path} is not a UF2 or bin image that an RP2040 would boot.")
@@ -68,7 +68,7 @@ def _from_uf2(blocks: bytes, path: Path) -> bytes:
     image = bytearray()
     for magic, _, address, size, _, count, family, data in _UF2_BLOCK.iter_unpack(blocks):
         start = address - _FLASH_ADDRESS
-        if magic != _UF2_MAGIC or family != _UF2_RP2040_FAMILY or not 0 <= start < _FLASH_BYTES:
+        if magic != _UF2_MAGIC or family != _UF2_RP2040_FAMILY or not 0 <= start < FLASH_BYTES:
             raise MeatnoseError(f"{path} is damaged, or for another chip than the RP2040.")
         if count * _UF2_BLOCK.size > len(blocks):
             raise MeatnoseError(f"{path} is cut short.")

@@ -7,7 +7,7 @@ from tests.firmware.unit.bench import board, quick_board
 
 
 class Drifting:
-    """The third channel swings by 20 % every 20 minutes, and the others only flicker."""
+    """The third channel climbs by 6 counts a second, and the others only flicker."""
 
     def switch(self, time_us, loads):
         pass

@@ -144,7 +144,7 @@ def test_ssd1306_shows_nothing_without_its_charge_pump(blank, ask):
 def test_ssd1306_wraps_inside_its_window(blank, ask):
     unit = blank()
     window = r"bus.writeto(0x3C, b'\x00\x21\x0a\x0b\x22\x02\x03')"
-    ask(unit, BUS + SCREEN_ON + window + r"; answer = bus.writevto(0x3C, (b'@', b'\1\2\3\4\5'))")
+    ask(unit, BUS + SCREEN_ON + window + r"; answer = bus.writeto(0x3C, b'@\1\2\3\4\5')")
     lit = {index: byte for index, byte in enumerate(unit.screen) if byte}
     assert lit == {2 * 128 + 10: 5, 2 * 128 + 11: 2, 3 * 128 + 10: 3, 3 * 128 + 11: 4}
 
@@ -191,11 +191,3 @@ def test_the_button_interrupts_on_both_edges(blank, ask):
     ask(unit, code)
     unit.press()
     assert ask(unit, "") == [0, 1]
-
-
-def test_a_pwm_drives_the_buzzer(blank, ask):
-    unit = blank()
-    ask(unit, "tone = PWM(Pin(16), freq=2000, duty_u16=30000); answer = tone.freq()")
-    assert unit.outputs["buzzer"]
-    ask(unit, "tone.deinit()")
-    assert not unit.outputs["buzzer"]

@@ -12,7 +12,6 @@ const { UsbHost } = require("./usb_host.js");
 
 const WATCHDOG = 0x40058;
 const CORE_FIFO = [0x50, 0x58];
-const FUNCTION_PWM = 4;
 const FIRST_ADC_PIN = 26;
 const ADC_COUNTS_PER_VOLT = 4096 / 3.3;
 // The host looks at the wire once in each USB frame.
@@ -84,7 +83,7 @@ class Pico {
     mcu.gpio.forEach((gpio, pin) =>
       gpio.addListener((state, before) => {
         const high = state === GPIOPinState.High;
-        if (high === (before === GPIOPinState.High) || gpio.functionSelect === FUNCTION_PWM) return;
+        if (high === (before === GPIOPinState.High)) return;
         this.report("pin", { pin, high, cycles: mcu.core.cycles });
         if (high) this.gas.pinRose(pin);
       }),

@@ -17,9 +17,9 @@ _CALL_US = const(5)
 UNIX_2000_S = const(946_684_800)
 _UNIX_2021_S = const(1_609_459_200)
 
-_IS_PICO = world.config["chip"] == "rp2040"
-_EPOCH_S = 0 if _IS_PICO else UNIX_2000_S
-_boot_s = _UNIX_2021_S if _IS_PICO else 0
+IS_PICO = world.config["chip"] == "rp2040"
+_EPOCH_S = 0 if IS_PICO else UNIX_2000_S
+_boot_s = _UNIX_2021_S if IS_PICO else 0
 
 
 def ticks_add(ticks: int, delta: int) -> int:
@@ -67,10 +67,6 @@ def sleep(duration_s: float) -> None:
 def time() -> int:
     clock.advance(_CALL_US)
     return _boot_s + clock.uptime_s()
-
-
-def time_ns() -> int:
-    return time() * 1_000_000_000 + clock.now_us % 1_000_000 * 1000
 
 
 def gmtime(seconds: "int | None" = None) -> "Any":

@@ -52,12 +52,6 @@ class I2C:
             device.write(buffer[0], buffer, 1)
         return len(buffer)
 
-    def writevto(self, address: int, buffers: "Any", stop: bool = True) -> int:
-        if len(buffers) == 2 and len(buffers[0]) == 1:
-            self.writeto_mem(address, buffers[0][0], buffers[1])
-            return 1 + len(buffers[1])
-        return self.writeto(address, b"".join(bytes(buffer) for buffer in buffers))
-
     def writeto_mem(self, address: int, register: int, buffer: "Any") -> None:
         self._transfer(address, 1 + len(buffer)).write(register, buffer, 0)
 

@@ -3,18 +3,17 @@
 import binascii
 
 from . import adc, board_time, clock, i2c, pins, world
+from .board_time import IS_PICO
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_IS_PICO = world.config["chip"] == "rp2040"
 _PICO_LONGEST_WATCHDOG_MS = 8388
 
 Pin = pins.Pin
-PWM = pins.PWM
-I2C = SoftI2C = i2c.I2C
-ADC: "Any" = adc.Rp2Adc if _IS_PICO else adc.Esp32Adc
+I2C = i2c.I2C
+ADC: "Any" = adc.Rp2Adc if IS_PICO else adc.Esp32Adc
 RTC = board_time.RTC
 
 PWRON_RESET = 1
@@ -31,7 +30,7 @@ class WDT:
 
     def __init__(self, id: int = 0, timeout: int = 5000) -> None:
         global _watchdog_us
-        if _IS_PICO and timeout > _PICO_LONGEST_WATCHDOG_MS:
+        if IS_PICO and timeout > _PICO_LONGEST_WATCHDOG_MS:
             raise ValueError("timeout exceeds %d" % _PICO_LONGEST_WATCHDOG_MS)
         _watchdog_us = timeout * 1000
         _watchdog.set(_watchdog_us)
@@ -46,10 +45,10 @@ class Timer:
 
     def __init__(self, id: int = -1, **options: "Any") -> None:
         # A Pico has only virtual timers, and an ESP32 only its four real ones.
-        if id not in ((-1,) if _IS_PICO else range(4)):
+        if id not in ((-1,) if IS_PICO else range(4)):
             raise ValueError("Timer doesn't exist")
         self._alarm = clock.Alarm(self._fire)
-        if not _IS_PICO:
+        if not IS_PICO:
             self._alarm = _hardware_timers.setdefault(id, self._alarm)
         if options:
             self.init(**options)
@@ -88,7 +87,7 @@ def reset_cause() -> int:
     if world.reset_cause == "power":
         return PWRON_RESET
     # A Pico resets itself through its watchdog.
-    return WDT_RESET if _IS_PICO or world.reset_cause == "watchdog" else HARD_RESET
+    return WDT_RESET if IS_PICO or world.reset_cause == "watchdog" else HARD_RESET
 
 
 def idle() -> None:

@@ -109,28 +109,6 @@ class Pin:
                 clock.pause()
 
 
-class PWM:
-    """Any duty but zero counts as on."""
-
-    def __init__(self, pin: Pin, *, freq: int = 1000, duty_u16: int = 0) -> None:
-        self._pin = Pin(pin, Pin.OUT)
-        self._frequency_hz = freq
-        self.duty_u16(duty_u16)
-
-    def freq(self, frequency_hz: "int | None" = None) -> int:
-        self._frequency_hz = frequency_hz or self._frequency_hz
-        return self._frequency_hz
-
-    def duty_u16(self, duty: "int | None" = None) -> int:
-        if duty is not None:
-            self._duty = duty
-            self._pin.value(duty)
-        return self._duty
-
-    def deinit(self) -> None:
-        self.duty_u16(0)
-
-
 def multiplexer_input() -> int:
     return _input_selected if clock.now_us >= _settled.at_us else _input_before
 
