@@ -7,5 +7,6 @@ def verdict_words(outcome: str, adulterated: bool | None, predicted: str | None)
     if outcome != DECIDED:
         return outcome.upper()
     if adulterated is None:
-        return str(predicted)
+        # As on the screen, a user's word must not pass for a verdict of ours.
+        return f'class "{predicted}"'
     return "PORK FOUND" if adulterated else "NO PORK FOUND"

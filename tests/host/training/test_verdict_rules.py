@@ -1,5 +1,6 @@
 """The rules of the unit's verdict, through `predict`."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -35,7 +36,14 @@ def test_clear_evidence_gives_an_early_verdict_but_never_at_the_first_checkpoint
 ):
     rows = run_json("predict", trained, specimens.path)
     assert min(row["seconds"] for row in rows) == np.median([row["seconds"] for row in rows]) == 10
-    assert "halal" not in run("predict", trained, specimens.path).stdout.lower()
+
+
+def test_a_class_cannot_pass_for_a_verdict_on_pork(simulate, tmp_path):
+    dataset = simulate("named", {"halal": "beef", "other": "pork"}).path
+    run_json("train", dataset, "--out", tmp_path / "model", *QUICK)
+    table = run("predict", tmp_path / "model", dataset).stdout.splitlines()[1:-2]
+    verdicts = {re.split(" {2,}", row)[2] for row in table if "UNSURE" not in row}
+    assert verdicts == {'class "halal"', 'class "other"'}
 
 
 @pytest.mark.parametrize(
