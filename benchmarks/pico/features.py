@@ -12,22 +12,24 @@ from meatnose.simulator.recordings import simulate_dataset
 _MODULES = ("__init__", "trace", "features", "health")
 _SET_UP = """
 from meatnose_firmware import features, health, trace
-from meatnose_firmware.trace import push_frame
-@micropython.viper
-def empty(channel: int, median: int, frame: object, state: object, values: object) -> bool:
-    return True
 with open("frames", "rb") as file:
     frames = [array("H", file.read(2 * {channels})) for _ in range({frames})]
 recorded = trace.Trace({frames}, {channels}, {level})
 windows = features.Features(recorded, list(range({channels})), 512)
-checks = health.Health([health.default_limits({period_ms})] * {channels})
+checks = health.Health([health.default_limits({period_ms})] * {channels}, recorded.latest)
 usual = features.RATIO, features.MEAN | features.MINIMUM | features.MAXIMUM, 5, {start}, {stop}
 largest = features.RATIO, 31, 10, {start}, {stop}
 """
-# As Screening.push makes the call.
-_PUSHES = """trace = recorded
- trace.clear()
- for frame in frames: {}(trace.channel_count, 0, frame, trace.state, trace.values)"""
+# What Screening.push does with each frame: first the checks alone, then with the trace.
+_CHECKS = """health, trace, count = checks, recorded, 0
+ health.clear()
+ trace.rows = 0
+ for frame in frames:
+  count += 1
+  health.push(frame)"""
+_CHECKS_AND_TRACE = f"""{_CHECKS}
+  if not count % trace.frames_a_row:
+   trace.extend(count)"""
 _HAAR_LEVEL = 3
 
 
@@ -49,24 +51,23 @@ def figures(bench: Bench, scratch: Path) -> Iterator[Figure]:
     bench.repl.run(_SET_UP.format(**sizes, period_ms=period_ms, start=start, stop=stop))
 
     loop = bench.cost("for frame in frames: pass").cycles
-    pushes, calls = (bench.cost(_PUSHES.format(kernel)) for kernel in ("push_frame", "empty"))
+    checks, both = bench.cost(_CHECKS), bench.cost(_CHECKS_AND_TRACE)
     usual, largest = (
         bench.cost(f"windows.measure_baseline(0, {start}); windows.compute({recipe})")
         for recipe in ("usual", "largest")
     )
-    checks = bench.cost("checks.clear()\n for frame in frames: checks.push(frame)")
-    if bench.repl.run("print(checks.reason)") != "None\n":
-        raise ValueError("the health checks stopped early, at a fault")
+    if bench.repl.run("print(recorded.rows)") != f"{stop}\n":
+        raise ValueError("the trace is not whole")
 
     yield Figure(
         "Features (120), for each 8-channel frame",
-        round((pushes.cycles - calls.cycles + usual.cycles) / len(frames)),
+        round((both.cycles - checks.cycles + usual.cycles) / len(frames)),
         "cycles",
         at_most=2000,
     )
-    yield Figure("  the interpreter's call, on top", (calls.cycles - loop) // len(frames), "cycles")
-    yield Figure("  garbage", pushes.garbage_bytes + usual.garbage_bytes, "bytes", at_most=0)
+    yield Figure("  garbage", both.garbage_bytes + usual.garbage_bytes, "bytes", at_most=0)
     yield Figure("  windows, at a checkpoint", usual.cycles / CYCLES_PER_MS, "ms")
     yield Figure("  10 windows of all 5 statistics", largest.cycles / CYCLES_PER_MS, "ms")
-    yield Figure("Health checks, for each frame", (checks.cycles - loop) // len(frames), "cycles")
+    name = "Health checks and their despiking, for each frame"
+    yield Figure(name, (checks.cycles - loop) // len(frames), "cycles")
     yield Figure("  garbage", checks.garbage_bytes, "bytes", at_most=0)

@@ -7,14 +7,18 @@ from micropython import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from viper import ptr16, ptr32
 
     # (floor counts, ceiling counts, frames that make it stuck, roughness)
     Limits = tuple[int, int, int, int]
 
-# For a channel that no model describes. Behind the halving divider the 5 V rail is 20,000 counts.
+# A sensor's 5 V supply, behind the halving divider.
+RAIL_COUNTS = const(20000)
+# For a channel that no model describes.
 FLOOR_COUNTS = const(80)
-CEILING_COUNTS = const(19600)
+CEILING_COUNTS = const(RAIL_COUNTS * 98 // 100)
 _STUCK_MS = const(60000)
 _STUCK_FRAMES = const(30)
 _ROUGHNESS = const(2400)
@@ -30,7 +34,13 @@ _SATURATED = const(2)
 _STUCK = const(3)
 _NOISY = const(4)
 
-# Words of the kernel's state for each channel.
+# The kernel's state: these words, and then those of each channel.
+_FRAMES = const(0)
+_PLACE = const(1)
+_RING_LENGTH = const(2)
+_CHANNELS = const(3)
+_HEAD_WORDS = const(4)
+
 _FLOOR = const(0)
 _CEILING = const(1)
 _STUCK_LIMIT = const(2)
@@ -51,74 +61,102 @@ def default_limits(period_ms: int) -> "Limits":
 class Health:
     """`reason` and `channel` name the first fault since `clear`."""
 
-    def __init__(self, limits: "list[Limits]") -> None:
-        self._state = array("I", bytes(4 * _WORDS * len(limits)))
-        for channel, its_limits in enumerate(limits):
-            for word, limit in enumerate(its_limits):
-                self._state[channel * _WORDS + word] = limit
-        self._channel_count = len(limits)
+    def __init__(self, limits: "Sequence[Limits]", despiked: "array[int] | None" = None) -> None:
+        """`despiked` is a ring of frames, which gets the medians that the checks are made on."""
+        self._despiked = despiked or array("H", bytes(2 * len(limits)))
+        words = [0, 0, len(self._despiked), len(limits)]
+        for its_limits in limits:
+            words += list(its_limits) + [0] * (_WORDS - _LAST)
+        self._state = array("I", words)
         self.clear()
 
     def clear(self) -> None:
         self.reason: str | None = None
         self.channel: int | None = None
-        self._frames = 0
-        for channel in range(self._channel_count):
+        state = self._state
+        state[_FRAMES] = state[_PLACE] = 0
+        for at in range(_HEAD_WORDS, len(state), _WORDS):
             for word in range(_LAST, _WORDS):
-                self._state[channel * _WORDS + word] = 0
+                state[at + word] = 0
 
     def push(self, frame: object) -> None:
-        if self.reason:
-            return
-        if self._frames <= SETTLING_FRAMES + 2:
-            self._frames += 1
-        found = self._check(frame, self._frames)
-        if found:
+        """Check one frame: an array("H") of 15-bit counts."""
+        found = _check(0, 0, frame, self._state, self._despiked)
+        if found and not self.reason:
             self.reason = _REASONS[found & 7]
             self.channel = found >> 3
 
-    @micropython.viper
-    def _check(self, frame: object, frames: int) -> int:
-        """Returns 0, or a channel times 8 plus its fault."""
-        state = ptr32(self._state)
-        counts = ptr16(frame)
-        at = 0
-        for channel in range(int(self._channel_count)):
-            value = counts[channel]
-            last = state[at + _LAST]
-            low = state[at + _BEFORE_LAST]
-            state[at + _BEFORE_LAST] = last
-            state[at + _LAST] = value
+    def repeat(self) -> None:
+        """Put the latest frame in the ring again, in the place of one that was not taken."""
+        state, ring = self._state, self._despiked
+        place, channels = state[_PLACE], state[_CHANNELS]
+        for at in range(place, place + channels):
+            ring[at] = ring[at - channels]
+        state[_PLACE] = (place + channels) % len(ring)
 
-            # What the trace gets, and so what can mislead, is the median of the last three.
-            high = last if last > low else low
-            low += last - high
-            median = low if value < low else high if value > high else value
-            bend = median - 2 * state[at + _LAST_MEDIAN] + state[at + _MEDIAN_BEFORE]
-            state[at + _MEDIAN_BEFORE] = state[at + _LAST_MEDIAN]
-            state[at + _LAST_MEDIAN] = median
-            if frames > 2:
-                if median <= state[at + _FLOOR]:
-                    return channel * 8 + _DEAD
-                if median >= state[at + _CEILING]:
-                    return channel * 8 + _SATURATED
 
-            repeats = state[at + _REPEATS] + 1 if value == last else 1
-            state[at + _REPEATS] = repeats
-            if repeats >= state[at + _STUCK_LIMIT]:
-                return channel * 8 + _STUCK
+@micropython.viper
+def _check(at: int, median: int, frame: object, health_state: object, ring: object) -> int:
+    """Returns 0, or the first faulty channel times 8 plus its fault.
 
-            if frames > SETTLING_FRAMES + 2:
-                # A step bends two frames, and a glitch that outlasts the median bends four.
-                # Capped at 9/32 each, only the four go over the limit.
-                limit = state[at + _ROUGHNESS_LIMIT]
-                cap = (limit * 9) >> 5
-                if bend < 0:
-                    bend = 0 - bend
-                rough = state[at + _ROUGH]
-                rough += (bend if bend < cap else cap) - (rough >> ROUGHNESS_FADE_BITS)
-                state[at + _ROUGH] = rough
-                if rough > limit:
-                    return channel * 8 + _NOISY
-            at += _WORDS
-        return 0
+    Viper keeps only the first two variables in registers, so the busiest two are parameters.
+    """
+    state = ptr32(health_state)
+    counts = ptr16(frame)
+    despiked = ptr16(ring)
+    frames = state[_FRAMES]
+    if frames <= SETTLING_FRAMES + 2:
+        frames += 1
+        state[_FRAMES] = frames
+    channels = state[_CHANNELS]
+    place = state[_PLACE]
+    state[_PLACE] = place + channels if place + channels < state[_RING_LENGTH] else 0
+
+    found = 0
+    at = _HEAD_WORDS
+    for channel in range(channels):
+        value = counts[channel]
+        last = state[at + _LAST]
+        low = state[at + _BEFORE_LAST]
+        state[at + _BEFORE_LAST] = last
+        state[at + _LAST] = value
+
+        # What the trace gets, and so what can mislead, is the median of the last three.
+        high = last if last > low else low
+        low += last - high
+        median = low if value < low else high if value > high else value
+        despiked[place + channel] = median
+        bend = median - 2 * state[at + _LAST_MEDIAN] + state[at + _MEDIAN_BEFORE]
+        state[at + _MEDIAN_BEFORE] = state[at + _LAST_MEDIAN]
+        state[at + _LAST_MEDIAN] = median
+
+        # Each fault outranks those above it.
+        fault = 0
+        if frames > SETTLING_FRAMES + 2:
+            # A step bends two frames, and a glitch that outlasts the median bends four.
+            # Capped at 9/32 each, only the four go over the limit.
+            limit = state[at + _ROUGHNESS_LIMIT]
+            cap = (limit * 9) >> 5
+            if bend < 0:
+                bend = 0 - bend
+            rough = state[at + _ROUGH]
+            rough += (bend if bend < cap else cap) - (rough >> ROUGHNESS_FADE_BITS)
+            state[at + _ROUGH] = rough
+            if rough > limit:
+                fault = _NOISY
+
+        repeats = state[at + _REPEATS] + 1 if value == last else 1
+        state[at + _REPEATS] = repeats
+        if repeats >= state[at + _STUCK_LIMIT]:
+            fault = _STUCK
+
+        if frames > 2:
+            if median <= state[at + _FLOOR]:
+                fault = _DEAD
+            elif median >= state[at + _CEILING]:
+                fault = _SATURATED
+
+        if fault and not found:
+            found = channel * 8 + fault
+        at += _WORDS
+    return found

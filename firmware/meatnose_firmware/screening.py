@@ -1,15 +1,14 @@
 """Frames in, verdict out. The unit, `predict` and the trainer's evaluation all run this."""
 
-from array import array
-
 from meatnose_firmware import fit
 from meatnose_firmware.health import Health, default_limits
 from meatnose_firmware.judge import Judge
-from meatnose_firmware.trace import Trace, default_level, push_frame
+from meatnose_firmware.trace import Trace, default_level
 from meatnose_firmware.verdict import FAULT, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from array import array
     from collections.abc import Sequence
     from typing import Any
 
@@ -43,12 +42,11 @@ class Screening:
                 limits[column] = floor, ceiling, max(stuck, least_stuck), roughness
             self._checkpoint_frames = [checkpoint[0] for checkpoint in model.CHECKPOINTS]
             self._judge = Judge(model, self.trace, columns, self.verdict)
-        self.health = Health(limits)
-        self._latest = array("H", bytes(2 * len(channels)))
+        self.health = Health(limits, self.trace.latest)
         self.start(None, None)
 
     def start(self, temperature_dc: int | None, humidity_dpct: int | None) -> None:
-        self.trace.clear()
+        self.trace.rows = 0
         self.health.clear()
         self.verdict.clear()
         if self._judge:
@@ -59,17 +57,16 @@ class Screening:
 
     def push(self, frame: "array[int]") -> bool:
         """Take the next frame. True once: on the frame that settles the verdict."""
-        self._frames += 1
-        self._latest = frame
-        trace = self.trace
-        push_frame(trace.channel_count, 0, frame, trace.state, trace.values)
-        health = self.health
+        frames = self._frames = self._frames + 1
+        health, trace = self.health, self.trace
         health.push(frame)
+        if not frames % trace.frames_a_row:
+            trace.extend(frames)
         if self.settled:
             return False
         if health.reason:
             return self.fail(health.reason, health.channel)
-        if self._frames != self._checkpoint_frames[self._checkpoint]:
+        if frames != self._checkpoint_frames[self._checkpoint]:
             return False
         if self._judge and self._judge.weigh(self._checkpoint):
             return self._settle()
@@ -79,7 +76,8 @@ class Screening:
     def bridge(self) -> None:
         """Stand in for a frame that was missed after the verdict, by repeating the latest."""
         self._frames += 1
-        self.trace.push(self._latest)
+        self.health.repeat()
+        self.trace.extend(self._frames)
 
     def fail(self, reason: str, channel: int | None = None) -> bool:
         """Settle on a fault. False if the verdict was settled before."""

@@ -4,6 +4,7 @@ from array import array
 
 from meatnose_firmware import fit
 from meatnose_firmware.features import Features
+from meatnose_firmware.health import Health
 from meatnose_firmware.trace import Trace
 from meatnose_firmware.verdict import Verdict
 
@@ -19,7 +20,7 @@ def passes(model: "Any") -> bool:
 
 def results(model: "Any", knots: "Sequence[Sequence[int]]") -> tuple[int, ...]:
     """Every score and distance at every checkpoint, for frames that pass through the knots."""
-    trace = _trace_through(knots, fit.last_frame(model), model.HAAR_LEVEL)
+    trace = _trace_through(knots, model)
     features = Features(trace, list(range(trace.channel_count)), model.FEATURE_CAPACITY)
     if model.BASELINE_ROWS:
         features.measure_baseline(model.BASELINE_ROWS[0], model.BASELINE_ROWS[1])
@@ -40,9 +41,10 @@ def results(model: "Any", knots: "Sequence[Sequence[int]]") -> tuple[int, ...]:
     return tuple(numbers)
 
 
-def _trace_through(knots: "Sequence[Sequence[int]]", frame_count: int, level: int) -> Trace:
-    channel_count = len(knots[0])
-    trace = Trace(frame_count, channel_count, level)
+def _trace_through(knots: "Sequence[Sequence[int]]", model: "Any") -> Trace:
+    frame_count, channel_count = fit.last_frame(model), len(knots[0])
+    trace = Trace(frame_count, channel_count, model.HAAR_LEVEL)
+    health = Health(model.HEALTH, trace.latest)
     frame = array("H", knots[0])
     for number in range(frame_count):
         knot, part = divmod(number * (len(knots) - 1), frame_count)
@@ -52,5 +54,6 @@ def _trace_through(knots: "Sequence[Sequence[int]]", frame_count: int, level: in
         # A spike now and then gives the despiking something to remove.
         if number % 7 == 0:
             frame[number % channel_count] = 0
-        trace.push(frame)
+        health.push(frame)
+        trace.extend(number + 1)
     return trace

@@ -10,15 +10,9 @@ if TYPE_CHECKING:
     from viper import ptr16, ptr32
 
 MAX_LEVEL = const(4)
+_LATEST_FRAMES = const(1 << MAX_LEVEL)
 # Small enough that a Pico keeps a day's traces: 8 channels of the flow protocol at level 3 fit.
 _DEFAULT_BYTES = const(6144)
-
-# Words of the kernel's state. Then come a word for each channel with its last two readings, 15 bits
-# each, and a word for each with the sum of its unfinished row.
-_FRAMES = const(0)
-_CAPACITY = const(1)
-_LEVEL = const(2)
-_READINGS = const(3)
 
 
 def default_level(frame_count: int, channel_count: int) -> int:
@@ -30,90 +24,54 @@ def default_level(frame_count: int, channel_count: int) -> int:
 
 
 class Trace:
-    """Row after row of `channel_count` values, each the rounded mean of 2**level frames.
+    """`rows` rows of `channel_count` values, each the rounded mean of 2**level frames.
 
     That mean is the Haar approximation, scaled to stay in counts. The details are dropped.
+    The frames come from `latest`, a ring that `Health` fills as it despikes them.
     """
 
     def __init__(self, frame_count: int, channel_count: int, level: int) -> None:
         self.channel_count = channel_count
         self.level = level
-        rows = frame_count >> level
-        self.values = array("H", bytes(2 * channel_count * rows))
-        self.state = array("I", [0, rows << level, level] + [0] * 2 * channel_count)
+        self.frames_a_row = 1 << level
+        self.rows = 0
+        self.values = array("H", bytes(2 * channel_count * (frame_count >> level)))
+        self.latest = array("H", bytes(2 * channel_count * _LATEST_FRAMES))
+        self._shape = array("I", (channel_count, level, frame_count))
 
-    def clear(self) -> None:
-        self.state[_FRAMES] = 0
-
-    def rows(self) -> int:
-        """How many rows are complete."""
-        frames = self.state[_FRAMES]
-        return frames >> self.level if frames > 2 else 0
-
-    def push(self, frame: object) -> bool:
-        """Add one frame: an array("H") of 15-bit counts. False if the trace is full."""
-        return push_frame(self.channel_count, 0, frame, self.state, self.values)
+    def extend(self, frames: int) -> None:
+        """Add the rows that so many frames complete. Call it at least at the end of each."""
+        self.rows = _put_rows(0, 0, self.latest, self.values, self._shape, self.rows, frames)
 
 
 @micropython.viper
-def push_frame(
-    channel: int, median: int, frame: object, trace_state: object, trace_values: object
-) -> bool:
-    """`Trace.push`, without the cost of a method call.
+def _put_rows(
+    at: int, total: int, latest: object, values: object, shape: object, row: int, frames: int
+) -> int:
+    """Viper keeps only the first two variables in registers, so the busiest two are parameters."""
+    source = ptr16(latest)
+    target = ptr16(values)
+    sizes = ptr32(shape)
+    channels = sizes[0]
+    level = sizes[1]
+    if frames < 3 or frames > sizes[2]:
+        return row
+    if not row:
+        # The first two frames have no median of three, and take the third's.
+        at = 2 * channels
+        while at:
+            at -= 1
+            source[at] = source[at + channels]
 
-    Each reading is replaced by the median of it and the two before. The first two frames have no
-    such median, and take the third's.
-
-    Viper keeps only the first two variables in registers, so the busiest two are parameters.
-    `channel` comes in as the count of channels, and `median` as 0.
-    """
-    channels = channel
-    counts = ptr16(frame)
-    state = ptr32(trace_state)
-    frames = state[_FRAMES] + 1
-    if frames > state[_CAPACITY]:
-        return False
-    state[_FRAMES] = frames
-    sums = channels + _READINGS
-
-    while channel:
-        channel -= 1
-        median = counts[channel]
-        older = state[channel + _READINGS]
-        newer = older >> 15
-        older &= 32767
-        state[channel + _READINGS] = median << 15 | newer
-        if older < newer:
-            if median > newer:
-                median = newer
-            elif median < older:
-                median = older
-        elif median < newer:
-            median = newer
-        elif median > older:
-            median = older
-        state[sums + channel] = state[sums + channel] + median
-
-    level = state[_LEVEL]
-    in_block = (1 << level) - 1
-    if frames > 3:
-        if frames & in_block:
-            return True
-        values = ptr16(trace_values)
-        row_start = ((frames >> level) - 1) * channels
-        half = (in_block + 1) >> 1
-        channel = channels
-        while channel:
-            channel -= 1
-            values[row_start + channel] = (state[sums + channel] + half) >> level
-            state[sums + channel] = 0
-        return True
-
-    # The sums are dropped after each of the first two frames, and the third's counts three times.
-    values = ptr16(trace_values)
-    for channel in range(channels):
-        median = state[sums + channel] if frames == 3 else 0
-        for row in range(frames >> level if frames == 3 else 0):
-            values[row * channels + channel] = median
-        state[sums + channel] = median * (3 & in_block)
-    return True
+    while row < frames >> level:
+        first = ((row << level) & (_LATEST_FRAMES - 1)) * channels
+        for channel in range(channels):
+            total = (1 << level) >> 1
+            at = channels << level
+            while at:
+                at -= channels
+                total += source[first + at]
+            target[row * channels + channel] = total >> level
+            first += 1
+        row += 1
+    return row

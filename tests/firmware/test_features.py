@@ -1,4 +1,5 @@
 from array import array
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from meatnose import features as twin
 from meatnose.features import STATISTICS, Recipe
 from meatnose_firmware.features import MAX_ROWS, Features
-from meatnose_firmware.trace import Trace
+from meatnose_firmware.screening import Screening
 from tests.support.micropython import run_script
 
 CORRECTIONS = ("none", "difference", "ratio")
@@ -31,11 +32,30 @@ def signal(seed, frames, channels):
     return np.clip(counts, 0, 32767).astype(np.uint16)
 
 
-def streamed(counts, level):
-    trace = Trace(*counts.shape, level)
+def screening_for(counts, level):
+    """With a model that only sets the level: its checkpoint never comes."""
+    channels = list(range(counts.shape[1]))
+    model = SimpleNamespace(
+        HAAR_LEVEL=level,
+        LABELS=(),
+        CHANNELS=(),
+        HEALTH=(),
+        CHECKPOINTS=((-1,),),
+        FEATURE_CAPACITY=0,
+        TEMPERATURE_DC=None,
+        HUMIDITY_DPCT=None,
+    )
+    return Screening(model, channels, (100, 0, len(counts), 0))
+
+
+def push_all(screening, counts):
     for frame in counts:
-        trace.push(array("H", frame.tolist()))
-    return trace
+        screening.push(array("H", frame.tolist()))
+    return screening.trace
+
+
+def streamed(counts, level):
+    return push_all(screening_for(counts, level), counts)
 
 
 def rows_of(trace):
@@ -60,13 +80,26 @@ def test_one_bad_frame_leaves_no_mark(seed, level, frame, garbage):
 
 
 @given(seed=st.integers(0, 9999), level=levels)
-def test_a_cleared_trace_forgets_the_last_recording(seed, level):
-    trace = streamed(signal(seed, 50, 2), level)
-    trace.clear()
-    counts = signal(seed + 1, 50, 2)
-    for frame in [*counts, *counts]:
-        trace.push(array("H", frame.tolist()))
-    assert trace.values == streamed(counts, level).values
+def test_a_new_test_forgets_the_last_recording(seed, level):
+    last, counts = signal(seed, 50, 2), signal(seed + 1, 50, 2)
+    screening = screening_for(last, level)
+    push_all(screening, last)
+    screening.start(None, None)
+    assert push_all(screening, [*counts, *counts]).values == streamed(counts, level).values
+
+
+@given(level=levels, first=st.integers(3, 24), missed=st.integers(1, 20))
+def test_missed_frames_are_bridged_with_the_latest(level, first, missed):
+    counts = np.arange(1000, 1096, dtype=np.uint16).reshape(48, 2) * 10
+    screening = screening_for(counts, level)
+    push_all(screening, counts[:first])
+    for _ in range(missed):
+        screening.bridge()
+    trace = push_all(screening, counts[first + missed :])
+
+    taken = twin.despike(np.delete(counts, range(first, first + missed), axis=0))
+    bridged = np.insert(taken, [first] * missed, taken[first - 1], axis=0)
+    assert rows_of(trace) == pytest.approx(bridged.reshape(-1, 1 << level, 2).mean(axis=1), abs=0.5)
 
 
 def test_the_statistics_are_the_textbook_ones():
@@ -124,13 +157,17 @@ def test_viper_agrees_and_allocates_nothing(level, correction, frames, windows, 
 import json, micropython
 from array import array
 from meatnose_firmware.features import Features
+from meatnose_firmware.health import Health, default_limits
 from meatnose_firmware.trace import Trace
 trace, frame = Trace({frames}, 8, {level}), array("H", [0] * 8)
+health = Health([default_limits(100)] * 8, trace.latest)
 features, file = Features(trace, list(range(8)), {expected.size}), open("frames", "rb")
 def run():
     micropython.heap_lock()
-    while file.readinto(frame):
-        trace.push(frame)
+    for number in range({frames}):
+        file.readinto(frame)
+        health.push(frame)
+        trace.extend(number + 1)
     features.measure_baseline(1, 4)
     features.compute({recipe.for_firmware(rows)})
     features.reduce_to_pattern()
