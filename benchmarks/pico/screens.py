@@ -8,7 +8,7 @@ from benchmarks.pico.figure import Figure
 from meatnose import resources
 
 _LOAD = """
-import framebuf, re, meatnose_firmware.verdict
+import framebuf, re, meatnose_firmware.health, meatnose_firmware.verdict
 buffer, names, frame = bytearray(1024), ["MQ-135"] * 8, array("H", [9000] * 8)
 before = probe.live_bytes()
 from meatnose_firmware.ui.result import Result
@@ -32,7 +32,7 @@ _DRAWINGS = {
 
 def figures(bench: Bench, scratch: Path) -> Iterator[Figure]:
     package = resources.FIRMWARE_PACKAGE
-    paths = [package / "__init__.py", package / "verdict.py", *package.glob("ui/*.py")]
+    paths = [package / "health.py", package / "verdict.py", *package.glob("ui/*.py")]
     bench.install({path.relative_to(package.parent).as_posix(): path.read_text() for path in paths})
     bench.clear()
     yield Figure("Screens, lights and sounds: heap", int(bench.repl.run(_LOAD)), "bytes")

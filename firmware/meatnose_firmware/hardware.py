@@ -106,10 +106,12 @@ class Hardware:
             from meatnose_firmware.drivers.ads1115 import Ads1115
 
             return Ads1115(self._bus, [(each["address"], each["input"]) for each in channels])
-        from meatnose_firmware.drivers.analogue import Cd74hc4067, InternalAdc
-
         if config["converter"] == "internal":
+            from meatnose_firmware.drivers.internal_adc import InternalAdc
+
             return InternalAdc([each["pin"] for each in channels])
+        from meatnose_firmware.drivers.cd74hc4067 import Cd74hc4067
+
         pins = config["multiplexer"]
         return Cd74hc4067(pins["select"], pins["signal"], [each["input"] for each in channels])
 

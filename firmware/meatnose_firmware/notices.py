@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from meatnose_firmware.app import App
 
 # A few days' work, and an hour's.
-_FEW_VERDICTS = const(300)
-_FEW_TRACES = const(10)
+FEW_VERDICTS = const(300)
+FEW_TRACES = const(10)
 _COUNTDOWNS = ("storage_left", "traces_left", "days_left", "tests_left")
 
 
@@ -27,8 +27,8 @@ def notices_of(app: "App") -> "dict[str, Any]":
         "no_model": not model,
         "trial": on_trial,
         "battery_low": bool(hardware.battery and hardware.battery.running_down),
-        "storage_left": log.verdicts_free if log.verdicts_free <= _FEW_VERDICTS else None,
-        "traces_left": log.traces_free if log.traces_free <= _FEW_TRACES else None,
+        "storage_left": log.verdicts_free if log.verdicts_free <= FEW_VERDICTS else None,
+        "traces_left": log.traces_free if log.traces_free <= FEW_TRACES else None,
         "days_left": trial.days_left(model, app.clock.earliest_day()) if wears_out else None,
         "tests_left": trial.tests_left(model, test) if wears_out else None,
         "clock_unset": wears_out and app.clock.now_s() is None,

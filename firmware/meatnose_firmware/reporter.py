@@ -20,16 +20,16 @@ class Reporter:
         app = self._app
         clock, hardware = app.clock, app.hardware
         test = app.log.next_test(clock.earliest_s())
-        self._test = {
-            "test": test,
-            "time": clock.now_s(),
-            "boot": app.log.boot,
-            "uptime_s": clock.uptime_s(),
-            "temperature_dc": hardware.temperature_dc,
-            "humidity_dpct": hardware.humidity_dpct,
-            "model": app.model.IDENTITY if app.model else None,
-            "trial": app.trial_reason(test),
-        }
+        self._test.update(
+            test=test,
+            time=clock.now_s(),
+            boot=app.log.boot,
+            uptime_s=clock.uptime_s(),
+            temperature_dc=hardware.temperature_dc,
+            humidity_dpct=hardware.humidity_dpct,
+            model=app.model.IDENTITY if app.model else None,
+            trial=app.trial_reason(test),
+        )
         app.screening.start(hardware.temperature_dc, hardware.humidity_dpct)
         return test
 
@@ -61,7 +61,7 @@ class Reporter:
         """Store the first `frames` frames of the recording that gave the verdict on show."""
         app = self._app
         trace, result = app.screening.trace, app.panel.result
-        rows = min(trace.rows(), frames >> trace.level)
+        rows = min(trace.rows, frames >> trace.level)
         if not rows or not result:
             return
         header = {
@@ -92,18 +92,7 @@ class Reporter:
         self._stand(Result(None, FAULT, reason, channel))
 
     def recent(self) -> "list[Result]":
-        return [
-            Result(
-                row["test"],
-                row["outcome"],
-                row["reason"],
-                row["channel"],
-                row["adulterated"],
-                row["predicted"],
-                bool(row["trial"]),
-            )
-            for row in self._app.log.recent
-        ]
+        return [Result(*fields) for fields in self._app.log.recent if fields[0]]
 
     def _stand(self, result: Result) -> None:
         if result.reason == "bus":

@@ -2,9 +2,8 @@
 
 from micropython import const
 
-from meatnose_firmware.drivers.analogue import analogue_input
+from meatnose_firmware.drivers.analogue import COUNTS_PER_MV, analogue_input
 
-_COUNTS_PER_MV = const(8)
 # A valve or the pump dips the voltage for a moment as it starts.
 _LOW_READINGS = const(3)
 
@@ -27,7 +26,7 @@ class Battery:
         self._low_readings = 0
 
     def measure(self) -> None:
-        mv = self._input.counts() * 100 // (_COUNTS_PER_MV * self._divider_percent)
+        mv = self._input.counts() * 100 // (COUNTS_PER_MV * self._divider_percent)
         connected = mv > self._low_mv // 4
         self.mv = mv if connected else None
         self.running_down = connected and mv < self._warning_mv

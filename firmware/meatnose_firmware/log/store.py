@@ -29,6 +29,7 @@ _TRACE_HEADER_BYTES = const(512)
 _PIECE_BYTES = const(256)
 _LISTED_FILES = const(16)
 _RECENT_ROWS = const(5)
+_RECENT_FIELDS = ("test", "outcome", "reason", "channel", "adulterated", "predicted", "trial")
 
 
 def _path(test: int, suffix: str) -> str:
@@ -46,7 +47,8 @@ class Log:
         self.boot = self.test = 0
         self.remembered_time_s: int | None = None
         self.verdicts_free = self.traces_free = self.unpulled = 0
-        self.recent: list[dict[str, Any]] = []
+        # Newest first. They are reused, since new ones would lie scattered over the free heap.
+        self.recent: list[list[Any]] = [[None] * len(_RECENT_FIELDS) for _ in range(_RECENT_ROWS)]
         self.problem: str | None = None
         self._rows_path, self._rows_bytes = "", _BLOCK_BYTES
         try:
@@ -73,7 +75,7 @@ class Log:
 
     def add_verdict(self, row: "dict[str, Any]") -> bool:
         """True once the row is safe from a power cut."""
-        self.recent = [row] + self.recent[: _RECENT_ROWS - 1]
+        self._remember(row)
         if not self.verdicts_free:
             return False
         line = format.encode_row(row)
@@ -83,7 +85,7 @@ class Log:
         try:
             with open(self._rows_path, "ab") as file:
                 file.write(line)
-        except OSError:
+        except (OSError, MemoryError):
             return False
         self._rows_bytes += len(line)
         self.unpulled += 1
@@ -154,22 +156,27 @@ class Log:
             self.boot, self.test, self.remembered_time_s = counters
 
     def _read_rows(self) -> None:
-        for first in self._numbers(format.ROWS_SUFFIX)[-2:]:
-            self.recent = (self._last_rows(first) + self.recent)[:_RECENT_ROWS]
         # The counters may have been lost, or not written for lack of room.
         self.test = max([self.test] + self._numbers(format.TRACE_SUFFIX))
-        for row in self.recent:
-            self.test, self.boot = max(self.test, row["test"]), max(self.boot, row["boot"])
+        for first in self._numbers(format.ROWS_SUFFIX)[-2:]:
+            for row in self._last_rows(first):
+                self._remember(row)
+                self.test, self.boot = max(self.test, row["test"]), max(self.boot, row["boot"])
         self._count_rows()
 
+    def _remember(self, row: "dict[str, Any]") -> None:
+        fields = self.recent.pop()
+        fields[:] = [row[field] for field in _RECENT_FIELDS]
+        self.recent.insert(0, fields)
+
     def _last_rows(self, first: int) -> "list[dict[str, Any]]":
-        """The last few sound rows of a file, newest first."""
+        """The last few sound rows of a file."""
         self._feed()
         lines: list[bytes] = []
         with open(_path(first, format.ROWS_SUFFIX), "rb") as file:
             for line in file:
-                lines.insert(0, line)
-                del lines[_RECENT_ROWS:]
+                lines.append(line)
+                del lines[:-_RECENT_ROWS]
         return [row for line in lines for row in format.decode_rows(line)[0]]
 
     def _count_rows(self) -> None:
@@ -198,6 +205,6 @@ class Log:
                 file.write(line)
                 file.write(rest)
             os.rename(_UNFINISHED, path)
-        except OSError:
+        except (OSError, MemoryError):
             return False
         return True

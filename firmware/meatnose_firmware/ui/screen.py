@@ -2,6 +2,7 @@
 
 from micropython import const
 
+from meatnose_firmware.health import RAIL_COUNTS
 from meatnose_firmware.ui.canvas import HEIGHT, WIDTH, Canvas, text_width
 from meatnose_firmware.ui.fonts import BOLD, LARGE, SMALL
 from meatnose_firmware.ui.names import fitted
@@ -12,8 +13,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from meatnose_firmware.ui.result import Result
-
-RECENT_RESULTS = const(5)
 
 # Rows, from the top.
 _ROW = const(9)
@@ -29,8 +28,6 @@ _ZERO = const(0x30)
 _INNER_WIDTH = const(124)
 _BAR_COLUMNS = const(126)
 _CLOCK_WIDTH = const(32)
-# A sensor's 5 V supply, behind the halving divider.
-_RAIL_COUNTS = const(20000)
 _FOOTER_STATES = ("sample", "remove", "purge", "ready", "blocked")
 
 
@@ -169,7 +166,7 @@ class Screen(Canvas):
             self.bar(0, _BAR_Y, WIDTH, _ROW, filled)
 
     def recent(self, results: "Sequence[Result]") -> None:
-        """The first RECENT_RESULTS of `results`, which run from the newest."""
+        """Up to five results, from the newest."""
         title, nothing, trial, footer = self._lines("recent")
         self._clear()
         self.centred(SMALL, title, 0)
@@ -178,7 +175,7 @@ class Screen(Canvas):
             self.centred(SMALL, nothing, _SUBJECT_Y)
         words = self._lines("in_short")
         y = _ROW
-        for result in results[:RECENT_RESULTS]:
+        for result in results:
             kind = result.kind()
             if kind == "pork":
                 self.box(0, y, WIDTH, _ROW, 1)
@@ -211,7 +208,7 @@ class Screen(Canvas):
             left = self.text(SMALL, b"%d" % (index + 1), x + 1, y + 1) + 4
             if named:
                 self.text(SMALL, fitted(self._channel_names[index], cell - 32), left, y + 1)
-            self.bar(x + cell - 20, y + 1, 16, 7, min(frame[index] * 14 // _RAIL_COUNTS, 14))
+            self.bar(x + cell - 20, y + 1, 16, 7, min(frame[index] * 14 // RAIL_COUNTS, 14))
 
     def _result_lines(self, result: "Result", kind: str) -> list[bytes]:
         lines = self._lines(kind)

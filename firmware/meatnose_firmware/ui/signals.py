@@ -7,6 +7,7 @@ character for every STEP_MS: r, y and g light one LED, b both red and yellow, # 
 from micropython import const
 
 from meatnose_firmware.ui.table import fields
+from meatnose_firmware.verdict import FAULT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -130,7 +131,7 @@ class Signals:
             return self._result_lights
         if self._state == "ready":
             return _WARNING_LIGHTS if result.saved is False else self._result_lights
-        if self._state == "blocked" and result.outcome == "fault":
+        if self._state == "blocked" and result.outcome == FAULT:
             return self._result_lights
         return self._state_lights
 

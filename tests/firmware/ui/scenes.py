@@ -107,7 +107,6 @@ SCENES = {
             result("unsure", 125),
             no_pork(test=124),
             fault("dead", test=123),
-            pork(test=122),
         ],
     ),
     "recent-trial": call(
