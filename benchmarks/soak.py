@@ -12,8 +12,6 @@ from pathlib import Path
 
 import numpy as np
 
-from meatnose.agent.compiler import Target
-from meatnose.agent.layout import provision
 from meatnose.agent.lines import Line
 from meatnose.console import progress
 from meatnose.errors import MeatnoseError
@@ -122,10 +120,7 @@ def soak(folder: Path, options: argparse.Namespace) -> bool:
         micropython=micropython_32_bit(),
     ) as unit:
         model = choose_model(Demo(folder, unit), options)
-        # Compiled as `flash` does, but without its demand for room to spare beyond the heap's use.
-        target = Target.reported(int(unit.execute("import sys; print(sys.implementation._mpy)")))
-        provision(folder / "files", unit.board, model, target)
-        unit.install(folder / "files")
+        unit.provision(model)
         run = Soak(unit)
         run.operator.wait_until_idle()
         with progress("Testing", tests) as advance:

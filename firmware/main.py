@@ -25,7 +25,7 @@ def start() -> None:
     if unit["format"] != 1:
         raise ValueError("unit.json has the unknown format %s" % unit["format"])
     config, firmware, model = unit["config"], unit["firmware"], unit["model"]
-    del unit
+    del unit, file
 
     # The model's constants need the largest blocks, so it loads while the heap is in one piece.
     gc.collect()

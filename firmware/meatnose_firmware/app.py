@@ -12,7 +12,7 @@ from meatnose_firmware.clock import Clock
 from meatnose_firmware.cycle import Cycle
 from meatnose_firmware.drivers.outputs import Outputs
 from meatnose_firmware.hardware import Hardware
-from meatnose_firmware.link import Link
+from meatnose_firmware.link.link import Link
 from meatnose_firmware.log.store import Log
 from meatnose_firmware.pacer import Pacer
 from meatnose_firmware.panel import Panel

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from meatnose_firmware.drivers.button import Button
-    from meatnose_firmware.link import Link
+    from meatnose_firmware.link.link import Link
     from meatnose_firmware.panel import Panel
 
 # No chore starts with less time in hand. The longest is a page sent to a bus that has stuck.

@@ -10,6 +10,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
+from meatnose.agent.compiler import Target
 from meatnose.console import note
 from meatnose.errors import MeatnoseError
 
@@ -20,11 +21,6 @@ INSTALLED_VERSION = "1.29.0"
 _SUITABLE = f"""
 import framebuf, sys, vfs
 assert vfs.VfsLfs2 and sys.implementation.version >= {OLDEST_VERSION}
-"""
-_NATIVE_EMITTER = """
-@micropython.viper
-def kernel(): pass
-kernel()
 """
 
 
@@ -52,9 +48,9 @@ def find_micropython() -> Path:
 
 
 @functools.cache
-def has_native_emitter(micropython: Path) -> bool:
-    """False where viper source must first go through `meatnose.viper.as_bytecode`."""
-    return _runs(micropython, _NATIVE_EMITTER)
+def target_of(micropython: Path) -> Target:
+    command = [str(micropython), "-c", "import sys; print(sys.implementation._mpy)"]
+    return Target.reported(int(subprocess.check_output(command, stdin=subprocess.DEVNULL)))
 
 
 def _runs(micropython: Path, program: str) -> bool:

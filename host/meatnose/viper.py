@@ -8,12 +8,12 @@ import re
 import sys
 import types
 
-# Buffers that kernels write are arrays of the pointer's own width. Only constants are bytes.
+# Buffers that kernels write are arrays of the pointer's own width. Only tables are bytes.
 _CASTS = """
 from array import array as _array
 def ptr8(buffer): return buffer
-def ptr16(buffer): return _array("H", buffer) if isinstance(buffer, bytes) else buffer
-def ptr32(buffer): return _array("I", buffer) if isinstance(buffer, bytes) else buffer
+def ptr16(buffer): return buffer if isinstance(buffer, _array) else _array("H", buffer)
+def ptr32(buffer): return buffer if isinstance(buffer, _array) else _array("I", buffer)
 """
 _DECORATOR = re.compile(r"^[ \t]*@micropython\.(viper|native)[ \t]*$", re.MULTILINE)
 

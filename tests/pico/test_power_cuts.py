@@ -1,15 +1,14 @@
 """One run is recorded. A unit then boots from the flash that a cut in each operation leaves."""
 
 import json
-import shutil
 from dataclasses import dataclass
 from itertools import islice
 
 import pytest
 
-from meatnose import resources
 from meatnose.agent import layout
 from meatnose_firmware.log import format as log_format
+from tests.support.bench import another_firmware
 from tests.support.pico import files_on, flash, train
 from tests.support.screen_text import shows
 from tools.emulator.flash_images import power_cuts
@@ -51,12 +50,7 @@ def firmware_update(once, trained):
     """From a release whose package, boot.py and main.py all differ from today's."""
 
     def make(folder):
-        older = shutil.copytree(resources.FIRMWARE_START_FILES, folder / "firmware")
-        for name in ("boot.py", "main.py", "meatnose_firmware/app.py"):
-            (older / name).write_text((older / name).read_text() + "\nRELEASE = 'older'\n")
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(resources, "FIRMWARE_START_FILES", older)
-            patch.setattr(resources, "FIRMWARE_PACKAGE", older / "meatnose_firmware")
+        with another_firmware(folder):
             provisioned = provisioned_flash(trained.board, trained.model)
         return record_flashing(trained.board, record_a_test(trained, provisioned).after)
 

@@ -1,10 +1,13 @@
 """A simulated unit on the technician's bench, with a protocol short enough for tests."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
+
+import pytest
 
 from meatnose import resources
 from meatnose.boards import load_board
@@ -97,6 +100,18 @@ def fill_storage(unit, folder, free_blocks):
     (folder / "filler").mkdir()
     (folder / "filler/filler").write_bytes(bytes(4088 * blocks))
     unit.install(folder / "filler")
+
+
+@contextmanager
+def another_firmware(folder):
+    """Meanwhile, this process installs a package, boot.py and main.py that are not today's."""
+    other = shutil.copytree(resources.FIRMWARE_START_FILES, folder / "firmware")
+    for name in ("boot.py", "main.py", "meatnose_firmware/app.py"):
+        (other / name).write_text((other / name).read_text() + "\nRELEASE = b'another'\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(resources, "FIRMWARE_START_FILES", other)
+        patch.setattr(resources, "FIRMWARE_PACKAGE", other / "meatnose_firmware")
+        yield
 
 
 @contextmanager

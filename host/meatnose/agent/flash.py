@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from meatnose.agent import layout, mpremote
+from meatnose.agent.build import MODEL_FILE
 from meatnose.agent.connection import LinkLostError, NoFirmwareError, connect
 from meatnose.agent.install import TOO_LARGE, install, switch_back
 from meatnose.agent.status import TRIAL_REASONS, Status, describe_mismatch
@@ -53,7 +54,7 @@ def flash(
             _check_fit(model, board.channel_names, board.protocol.timing)
             _check_status(model, survey.unit, next_test, trial)
             part = layout.model_part(model, survey.target)
-            if sum(map(len, part.files.values())) > survey.free_heap_bytes:
+            if len(part.files[MODEL_FILE]) > survey.free_heap_bytes:
                 raise MeatnoseError(f"Model {model.path} cannot run on this unit: {TOO_LARGE}.")
             files, chosen = files | part.paths, layout.model_entry(model, part)
         elif chosen:

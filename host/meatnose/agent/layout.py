@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from meatnose import resources
-from meatnose.agent.compiler import Target, compile_modules
-from meatnose.agent.shrink import shrink
+from meatnose.agent import build
+from meatnose.agent.compiler import Target
 from meatnose.boards import Board
 
 if TYPE_CHECKING:
@@ -57,16 +57,16 @@ def start_files() -> dict[str, bytes]:
 
 def firmware_version() -> str:
     """The release, and a hash of the sources that tells builds of one release apart."""
-    sources = {name: text.encode() for name, text in _firmware_sources().items()}
+    sources = {name: text.encode() for name, text in build.firmware_sources().items()}
     return f"{metadata.version('meatnose')}+{_digest(hashes(sources | start_files()))[:8]}"
 
 
-def firmware_part(target: Target | None) -> Part:
-    return _code_part(shrink(_firmware_sources()), target)
+def firmware_part(target: Target) -> Part:
+    return Part(build.firmware_files(target))
 
 
-def model_part(model: "Model", target: Target | None) -> Part:
-    return _code_part({"model.py": _source(model.module_path)}, target)
+def model_part(model: "Model", target: Target) -> Part:
+    return Part(build.model_files(_source(model.module_path), target))
 
 
 def board_part(board: Board) -> Part:
@@ -100,10 +100,8 @@ def encode_unit_file(unit: dict[str, Any]) -> bytes:
     return json.dumps(unit, ensure_ascii=False, separators=(",", ":")).encode()
 
 
-def provision(
-    root: Path, board: Board, model: "Model | None", target: Target | None = None
-) -> None:
-    """Write a unit's files straight into a folder: as source, or compiled for a target."""
+def provision(root: Path, board: Board, model: "Model | None", target: Target) -> None:
+    """Write the files that `flash` would install straight into a folder."""
     firmware = firmware_part(target)
     files, entry = firmware.paths | board_part(board).paths, None
     if model:
@@ -118,19 +116,6 @@ def provision(
 
 def _source(path: Path) -> str:
     return path.read_text(encoding="utf-8")
-
-
-def _firmware_sources() -> dict[str, str]:
-    package = resources.FIRMWARE_PACKAGE
-    return {
-        path.relative_to(package.parent).as_posix(): _source(path) for path in package.rglob("*.py")
-    }
-
-
-def _code_part(sources: Mapping[str, str], target: Target | None) -> Part:
-    if target:
-        return Part(compile_modules(sources, target))
-    return Part({name: text.encode() for name, text in sources.items()})
 
 
 def _folder(file_hashes: Mapping[str, str]) -> str:

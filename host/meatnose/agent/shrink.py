@@ -1,90 +1,84 @@
-"""Takes out of the firmware's source what costs a unit heap and does nothing there.
-
-A board keeps every name in its heap for as long as it runs. Each line stays where it is, so a
-traceback from a unit still points into the source.
-"""
+"""Shortens the firmware's private names and parameters, since a board keeps each in its heap."""
 
 import ast
-import builtins
-import functools
-import io
 import re
-import threading
-import tokenize
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterator
 
 _PRIVATE = re.compile(r"_[A-Za-z]\w*")
-# CPython 3.11 fails with a SystemError when two threads are in ast.parse, as replay's can be.
-_PARSING = threading.Lock()
-_WORD = re.compile(r"\w+")
-_ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
-# The compiler knows `const` without its import.
-_ONLY_FOR_TOOLS = ("TYPE_CHECKING = False", "if TYPE_CHECKING:", "from micropython import const")
+_ONE_BYTE_NAMES = 127
 
 
-def shrink(sources: Mapping[str, str]) -> dict[str, str]:
-    """Private names and parameters become _0, _1 and so on, so that all modules share a few."""
-    with _PARSING:
-        return dict(_shrunk(tuple(sources.items())))
-
-
-@functools.lru_cache(maxsize=1)
-def _shrunk(items: tuple[tuple[str, str], ...]) -> dict[str, str]:
-    sources = dict(items)
-    trees = {name: ast.parse(source) for name, source in sources.items()}
+def shrink(trees: Collection[ast.Module]) -> None:
+    """They become _0, _1 and so on, so that all modules share a few names."""
+    keywords = _possible_keywords(trees)
     related = _related_by_inheritance(trees)
-    parameters = _mere_parameters(trees.values())
     shared: dict[str, str] = {}
+    for tree in trees:
+        _shorten_members(tree, shared if tree in related else {})
+        for function in _outermost_functions(tree):
+            _shorten_parameters(function, keywords)
+
+
+def commonest_names_first(trees: Collection[ast.Module]) -> str:
+    """A first line that does nothing but mention names.
+
+    The compiler numbers a module's names as it meets them, and the first few take one byte at each
+    use where the rest take two.
+    """
+    uses = Counter(
+        node.attr for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Attribute)
+    )
+    return "[] and []" + "".join(f".{name}" for name, _ in uses.most_common(_ONE_BYTE_NAMES))
+
+
+def _possible_keywords(trees: Collection[ast.Module]) -> set[object]:
+    """Any string may become one, through `**`."""
     return {
-        name: _shorten(_blank(source, trees[name]), parameters, shared if name in related else {})
-        for name, source in sources.items()
+        node.arg if isinstance(node, ast.keyword) else node.value
+        for tree in trees
+        for node in ast.walk(tree)
+        if isinstance(node, ast.keyword | ast.Constant)
     }
 
 
-def _mere_parameters(trees: Collection[ast.Module]) -> set[str]:
-    """The names of parameters that are nowhere anything but a local variable."""
-    parameters, others = set(), {"self", *dir(builtins)}
-    for tree in trees:
-        for node in ast.walk(tree):
-            if isinstance(node, ast.arg):
-                parameters.add(node.arg)
-            elif isinstance(node, ast.Module | ast.ClassDef):
-                assignments = (each for each in node.body if isinstance(each, _ASSIGNMENTS))
-                others.update(_WORD.findall(" ".join(map(ast.unparse, assignments))))
-            if not isinstance(node, ast.arg | ast.Name):
-                # Attributes, keywords, imports, definitions, and strings that `**` makes keywords.
-                for _, text in ast.iter_fields(node):
-                    others.update(text.split(".") if isinstance(text, str) else ())
-    return parameters - others
-
-
-def _related_by_inheritance(trees: Mapping[str, ast.Module]) -> set[str]:
+def _related_by_inheritance(trees: Collection[ast.Module]) -> set[ast.Module]:
     """A class and its base keep their private names on one object, so they must agree on them."""
-    classes = [
-        (name, node)
-        for name, tree in trees.items()
-        for node in ast.walk(tree)
-        if isinstance(node, ast.ClassDef)
-    ]
-    bases = {ast.unparse(base).split(".")[-1] for _, node in classes for base in node.bases}
-    return {name for name, node in classes if node.bases or node.name in bases}
+    classes = [(tree, node) for tree in trees for node in _classes(tree)]
+    bases = {ast.unparse(base) for _, node in classes for base in node.bases}
+    return {tree for tree, node in classes if node.bases or node.name in bases}
 
 
-def _blank(source: str, tree: ast.Module) -> str:
-    lines = source.split("\n")
-    for statement in tree.body:
-        if lines[statement.lineno - 1] in _ONLY_FOR_TOOLS:
-            for index in range(statement.lineno - 1, statement.end_lineno or 0):
-                lines[index] = ""
-    return "\n".join(lines)
+def _classes(tree: ast.Module) -> list[ast.ClassDef]:
+    return [node for node in tree.body if isinstance(node, ast.ClassDef)]
 
 
-def _shorten(source: str, parameters: set[str], short_names: dict[str, str]) -> str:
-    lines = source.split("\n")
-    # From the end, so that each edit leaves the columns of the others as they were.
-    for token in reversed(list(tokenize.generate_tokens(io.StringIO(source).readline))):
-        if token.string in parameters or _PRIVATE.fullmatch(token.string):
-            name = short_names.setdefault(token.string, f"_{len(short_names)}")
-            (row, start), (_, end) = token.start, token.end
-            lines[row - 1] = lines[row - 1][:start] + name + lines[row - 1][end:]
-    return "\n".join(lines)
+def _outermost_functions(tree: ast.Module) -> Iterator[ast.FunctionDef]:
+    for body in (tree.body, *(node.body for node in _classes(tree))):
+        yield from (node for node in body if isinstance(node, ast.FunctionDef))
+
+
+def _shorten_members(tree: ast.Module, short_names: dict[str, str]) -> None:
+    def shortened(name: str) -> str:
+        is_private = _PRIVATE.fullmatch(name)
+        return short_names.setdefault(name, f"_{len(short_names)}") if is_private else name
+
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute):
+            node.attr = shortened(node.attr)
+    for member in (member for node in _classes(tree) for member in node.body):
+        match member:
+            case ast.FunctionDef():
+                member.name = shortened(member.name)
+            case ast.Assign([ast.Name() as target]) | ast.AnnAssign(ast.Name() as target):
+                target.id = shortened(target.id)
+
+
+def _shorten_parameters(function: ast.FunctionDef, keywords: set[object]) -> None:
+    short_names: dict[str, str] = {}
+    for node in ast.walk(function):
+        if isinstance(node, ast.arg) and node.arg not in keywords:
+            node.arg = short_names.setdefault(node.arg, f"_{len(short_names)}")
+    for node in ast.walk(function):
+        if isinstance(node, ast.Name):
+            node.id = short_names.get(node.id, node.id)

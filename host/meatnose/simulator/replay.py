@@ -20,7 +20,7 @@ from meatnose.simulator.signals import Playback
 from meatnose.simulator.unit import SimulatedUnit
 from meatnose_firmware import states
 
-# Compiling a large model's source takes far more than running it. `flash` checks that it fits.
+# Any model can be replayed. It is for `flash` to check that one fits a board.
 _HEAP_BYTES = 8 * 1024 * 1024
 _MOST_UNITS = 8
 _RECORDINGS_WORTH_A_UNIT = 8

@@ -10,12 +10,10 @@ from typing import Literal
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
 
-from meatnose import viper
 from meatnose.agent.status import SIMULATED_PREFIX
 from meatnose.boards import Board, load_board
 from meatnose.durable import write_atomically
 from meatnose.errors import MeatnoseError
-from meatnose.micropython import has_native_emitter
 
 STATE_FILE = "simulator.json"
 FLASH_FILE = "flash.bin"
@@ -78,12 +76,7 @@ class StateFolder:
             self._lock.release()
 
     def copy_in(self, folder: Path, micropython: Path) -> None:
-        with tempfile.TemporaryDirectory() as scratch:
-            if not has_native_emitter(micropython):
-                folder = shutil.copytree(folder, Path(scratch) / "adapted")
-                for module in folder.rglob("*.py"):
-                    module.write_text(viper.as_bytecode(module.read_text("utf-8")), "utf-8")
-            _copy(micropython, self.flash, "in", folder)
+        _copy(micropython, self.flash, "in", folder)
 
     def files(self, micropython: Path) -> dict[str, bytes]:
         with tempfile.TemporaryDirectory() as scratch:

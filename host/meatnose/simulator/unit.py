@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 from meatnose.agent.layout import provision
 from meatnose.boards import Board
 from meatnose.errors import MeatnoseError
-from meatnose.micropython import find_micropython
+from meatnose.micropython import find_micropython, target_of
 from meatnose.simulator.circuit import SECOND_US, Circuit
 from meatnose.simulator.state import StateFolder
 
@@ -52,9 +52,9 @@ class SimulatedUnit(Circuit):
             self._folder.close()
 
     def provision(self, model: "Model | None" = None, board: Board | None = None) -> None:
-        """Install the firmware's source directly, which is quicker than `flash`."""
+        """Install what `flash` would, straight into the flash, which is quicker."""
         with tempfile.TemporaryDirectory() as root:
-            provision(Path(root), board or self.board, model)
+            provision(Path(root), board or self.board, model, target_of(self._micropython))
             self.install(Path(root))
 
     def install(self, folder: Path) -> None:

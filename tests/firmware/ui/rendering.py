@@ -13,7 +13,7 @@ from pathlib import Path
 from PIL import Image
 
 from meatnose import screen_image, viper
-from meatnose.micropython import find_micropython, has_native_emitter
+from meatnose.micropython import find_micropython, target_of
 from meatnose.resources import FIRMWARE_PACKAGE
 from tests.firmware.ui.scenes import SCENES
 from tests.support.micropython import run_script
@@ -50,7 +50,7 @@ def run_with_ui(script, scenes=(), native=True):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "scenes.json").write_text(json.dumps(scenes, ensure_ascii=False), "utf-8")
-        if not (native and has_native_emitter(find_micropython())):
+        if not (native and target_of(find_micropython()).architecture):
             for source in FIRMWARE_PACKAGE.rglob("*.py"):
                 target = folder / source.relative_to(FIRMWARE_PACKAGE.parent)
                 target.parent.mkdir(parents=True, exist_ok=True)

@@ -32,7 +32,7 @@ def attempt(action, *arguments):
 def in_repl(switch_on):
     def in_repl(board):
         unit = switch_on(board)
-        unit.run(2)
+        unit.stop_for_imports()
         unit.execute(PREPARE)
         return unit
 

@@ -30,6 +30,18 @@ def add(verdicts, traces):
         if number < traces or number % 20 == 0:
             log.survey()
 """
+NO_LARGE_GAP = """
+row["test"] = 1
+blocks = [None] * 2000
+try:
+    for number in range(len(blocks)):
+        blocks[number] = bytes(600)
+except MemoryError:
+    for number in range(0, number, 4):
+        blocks[number] = None
+saved = log.add_verdict(row)
+del blocks
+"""
 
 
 def fill_flash(unit, blocks_left):
@@ -209,12 +221,20 @@ def test_a_full_log_warns_then_overwrites_nothing_until_it_is_released(switch_on
 @pytest.mark.parametrize("order", ["add(50, 50); add(1950, 0)", "add(1950, 0); add(50, 50)"])
 def test_a_pico_holds_2000_verdicts_and_50_traces(switch_on, model, order):
     unit = switch_on(board(), model, flash_bytes=1408 * 1024)
-    unit.run(1)
+    unit.stop_for_imports()
     unit.execute(FILL.format(trace_bytes=5200) + order, timeout_s=1000)
     assert (len(unit.rows()), len(unit.traces())) == (2000, 50)
     unit.power_cycle()
     assert unit.operator.test("pork")["test"] == 2001
     assert unit.ask("status")["unpulled"] == 2001
+
+
+def test_a_row_for_whose_file_the_heap_has_no_room_is_not_saved(switch_on):
+    unit = switch_on(quick_board())
+    unit.stop_for_imports()
+    unit.execute(FILL.format(trace_bytes=16) + NO_LARGE_GAP)
+    assert unit.execute("print(saved)") == "False\n"
+    assert unit.rows() == []
 
 
 def test_numbers_go_on_from_the_rows_when_the_counters_are_damaged(switch_on):

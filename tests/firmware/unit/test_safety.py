@@ -1,9 +1,12 @@
+import re
 import subprocess
 import sys
 
 import pytest
 
+from meatnose.resources import FIRMWARE_PACKAGE
 from tests.firmware.unit.bench import quick_board, short_protocol
+from tools.locate import locate
 
 SAMPLING = {"heater", "pump", "sample_valve"}
 
@@ -25,6 +28,14 @@ def test_a_crash_switches_everything_off_says_so_and_restarts(sampling):
     assert "RuntimeError: simulated crash" in sampling.lines
     sampling.reach("ready", timeout_s=10)
     assert sampling.resets == ["power", "power", "machine"]
+
+
+def test_a_traceback_can_be_followed_into_the_source(sampling):
+    sampling.crash()
+    sampling.run(0.3)
+    *_, (path, line) = re.findall(r'File "(.+)", line (\d+)', locate("\n".join(sampling.lines)))
+    source = (FIRMWARE_PACKAGE.parent / path).read_text("utf-8").splitlines()
+    assert ".writeto(" in source[int(line) - 1]
 
 
 def test_ctrl_c_switches_everything_off_and_the_watchdog_leaves_the_repl_alone(sampling):

@@ -11,7 +11,7 @@ from meatnose.agent.connection import connect
 from meatnose.agent.flash import flash
 from meatnose.errors import MeatnoseError
 from meatnose.model.running import import_source
-from tests.support.bench import bench_at, fill_storage
+from tests.support.bench import another_firmware, bench_at, fill_storage
 from tests.support.cli import refusal, run, run_json
 
 
@@ -33,6 +33,8 @@ def assert_runs(bench, model):
 def test_a_blank_board_becomes_a_unit_and_keeps_its_own_program(blank, tmp_path):
     (tmp_path / "own").mkdir()
     (tmp_path / "own/main.py").write_text("print('blinking')\n")
+    (tmp_path / "own/parts").mkdir()
+    (tmp_path / "own/parts/list.txt").write_text("two LEDs")
     blank.unit.install(tmp_path / "own")
 
     with blank.plugged_in() as port:
@@ -45,7 +47,8 @@ def test_a_blank_board_becomes_a_unit_and_keeps_its_own_program(blank, tmp_path)
     assert json.loads(result.stdout)["model"] is None
     files = blank.unit.files()
     assert files["/main.py.old"] == b"print('blinking')\n"
-    assert all(name.endswith((".mpy", ".json")) for name in files if name.startswith("/parts/"))
+    assert files["/parts/list.txt"] == b"two LEDs"
+    assert not any(name.endswith(".py") for name in files if name.startswith("/parts/"))
 
 
 @pytest.mark.parametrize("board", ["esp32", "esp32-s3"])
@@ -187,7 +190,8 @@ def test_an_answer_that_arrives_damaged_is_not_believed(screening, models):
 
 
 def test_a_damaged_model_stops_nothing_and_is_mended_by_flashing(screening, models, tmp_path):
-    path = tmp_path / "root" / layout.model_part(models[0], None).folder[1:] / "model.py"
+    folder = json.loads(screening.unit.files()[layout.UNIT_FILE])["model"]["folder"]
+    path = tmp_path / "root" / folder[1:] / "model.mpy"
     path.parent.mkdir(parents=True)
     path.write_text("not a model")
     screening.unit.install(tmp_path / "root")
@@ -200,8 +204,8 @@ def test_a_damaged_model_stops_nothing_and_is_mended_by_flashing(screening, mode
 
 
 def test_a_full_storage_is_named_and_the_old_version_runs_on(screening, models, tmp_path):
-    fill_storage(screening.unit, tmp_path, free_blocks=20)
-    with screening.plugged_in() as port:
+    fill_storage(screening.unit, tmp_path, free_blocks=10)
+    with screening.plugged_in() as port, another_firmware(tmp_path):
         assert "storage is full" in refusal("flash", "--port", port)
 
     assert_runs(screening, models[0])

@@ -11,6 +11,7 @@ from meatnose.agent.lines import LineReader, encode
 from meatnose.simulator.operator import Operator
 from meatnose.simulator.state import FLASH_FILE, STATE_FILE
 from meatnose.simulator.unit import SimulatedUnit
+from tests.support.bench import another_firmware
 from tests.support.cli import refusal, run_json
 
 OLD_FIRMWARE = "0.0.1+old"
@@ -19,7 +20,7 @@ OLD_FIRMWARE = "0.0.1+old"
 @pytest.fixture
 def outdated(tmp_path, models, monkeypatch, blank):
     """A unit with an earlier firmware, the first model, and a test in its log."""
-    with monkeypatch.context() as patch:
+    with monkeypatch.context() as patch, another_firmware(tmp_path):
         patch.setattr(layout, "firmware_version", lambda: OLD_FIRMWARE)
         blank.unit.provision(models[0])
     blank.operator.test("pork")

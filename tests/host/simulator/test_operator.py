@@ -3,10 +3,10 @@ import time
 import numpy as np
 import pytest
 
+from meatnose.agent.compiler import Target
 from meatnose.agent.lines import encode
 from meatnose.boards import Board, board_names, load_board
 from meatnose.errors import MeatnoseError
-from meatnose.simulator import state
 from meatnose.simulator.operator import Operator
 from meatnose.simulator.signals import Playback
 from meatnose.simulator.unit import SimulatedUnit
@@ -61,12 +61,13 @@ def test_a_port_with_no_native_emitter_runs_the_same_firmware(tmp_path, monkeypa
             unit.play(Playback(np.arange(4000, 8800, dtype=np.uint16).reshape(-1, 8), 100))
             Operator(unit).test()
             files = unit.files()
-        has_viper = any(b"@micropython.viper" in content for content in files.values())
+        # The third byte of a compiled file names the processor of any machine code in it.
+        has_viper = any(content[2] >> 2 for name, content in files.items() if name.endswith(".mpy"))
         (stored,) = (content for name, content in files.items() if name.endswith(".trace"))
         return has_viper, decode_trace(stored)[1]
 
     _, native = trace("native")
-    monkeypatch.setattr(state, "has_native_emitter", lambda micropython: False)
+    monkeypatch.setattr("meatnose.simulator.unit.target_of", lambda _: Target((6, 3), None))
     assert trace("bytecode") == (False, native)
 
 

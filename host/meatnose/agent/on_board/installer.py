@@ -100,9 +100,11 @@ def remove(path: str) -> None:
 
 
 def keep_only(folder: str, wanted: "list[str]") -> None:
+    """What is not named by a hash is some other program's, and stays."""
     if exists(folder):
         for child in children(folder) or ():
-            if child not in wanted:
+            name = child[len(folder) + 1 :]
+            if child not in wanted and len(name) == 12 and not name.strip("0123456789abcdef"):
                 remove(child)
 
 
@@ -150,19 +152,9 @@ def _first_problem(
         sys.path.insert(0, unit["model"]["folder"])
         try:
             model = __import__("model")
-        except (ImportError, ValueError):
+        except (ImportError, OSError, ValueError):
             return "load"
     sys.path.insert(0, unit["firmware"]["folder"])
-    __import__("meatnose_firmware.app")
-    from meatnose_firmware.fit import mismatch
-    from meatnose_firmware.screening import Screening
-    from meatnose_firmware.selftest import passes
+    from meatnose_firmware.rehearsal import first_problem
 
-    if model:
-        problem = mismatch(model, channels, timing) or (None if passes(model) else "self_test")
-        if problem:
-            return problem
-    gc.collect()
-    screening = Screening(model, channels, timing)
-    gc.collect()
-    return None if screening and gc.mem_free() >= reserve_bytes else "memory"
+    return first_problem(model, channels, timing, reserve_bytes)
