@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from meatnose.agent.build import model_files
 from meatnose.agent.compiler import compile_modules
 from tools.emulator.pico import Pico, blank_flash
 from tools.emulator.repl import Repl
@@ -30,7 +31,12 @@ class Bench:
 
     def install(self, sources: Mapping[str, str]) -> int:
         """Compile modules as `meatnose flash` does, and copy them. Returns their size in bytes."""
-        files = compile_modules(sources, self.repl.target())
+        return self.copy(compile_modules(sources, self.repl.target()))
+
+    def install_model(self, source: str) -> int:
+        return self.copy(model_files(source, self.repl.target()))
+
+    def copy(self, files: Mapping[str, bytes]) -> int:
         for name, content in files.items():
             self.repl.write_file(name, content)
         return sum(map(len, files.values()))

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.pico.bench import Bench
+from benchmarks.pico.bench import CYCLES_PER_MS, Bench, Cost
 from benchmarks.pico.figure import Figure
 from meatnose.boards import Board, load_board
+from meatnose.model import Model
 from meatnose.model.inputs import Climate
 from meatnose.simulator.demo import open_demo
 from meatnose.simulator.recordings import simulate_dataset
@@ -51,7 +52,7 @@ def figures(bench: Bench, scratch: Path) -> Iterator[Figure]:
         yield Figure("Deciding frame to the verdict on screen", verdict_ms, "ms", at_most=100)
         running_bytes, stopped_bytes = _live_bytes(unit, flash, specimens[0])
 
-    bench.install({"model.py": model.module_path.read_text()})
+    bench.install_model(model.module_path.read_text())
     bench.clear()
     model_bytes = bench.load("model")
     name = f"Whole firmware with the demo's model ({model.module.KIND}): heap"
@@ -61,6 +62,23 @@ def figures(bench: Bench, scratch: Path) -> Iterator[Figure]:
         "  the firmware's code, and MicroPython's own", stopped_bytes - model_bytes, "bytes"
     )
     yield Figure("  buffers and state", running_bytes - stopped_bytes, "bytes")
+    paged = _score_twice(bench, model)
+    bench.install({"model.py": model.module_path.read_text()})
+    bench.clear()
+    bench.load("model")
+    reading_ms = (paged.cycles - _score_twice(bench, model).cycles) / 2 / CYCLES_PER_MS
+    yield Figure("Reading a checkpoint's classifier from flash", reading_ms, "ms")
+    yield Figure("  garbage", paged.garbage_bytes, "bytes", at_most=0)
+
+
+def _score_twice(bench: Bench, model: Model) -> Cost:
+    module = model.module
+    bench.repl.run(
+        f"features = array('H', [0] * {module.FEATURE_CAPACITY})\n"
+        f"scores, score = array('I', [0] * {len(module.LABELS)}), model.CHECKPOINTS[-1][2]"
+    )
+    # In turn, so that the file system's cache never holds what is read.
+    return bench.cost("model.CHECKPOINTS[0][2](features, scores); score(features, scores)")
 
 
 def _prepare(unit: Unit, specimen: Specimen) -> None:
