@@ -22,7 +22,12 @@ _DIFFERENCE_ZERO = const(32768)
 _RATIO_ONE = const(8192)
 # What a reading equal to the baseline becomes under each.
 UNCHANGED = (0, _DIFFERENCE_ZERO, _RATIO_ONE)
-PATTERN_WHOLE = const(32767)
+
+# A change from clean air is put on the scale log2(1 + change / 2**LOG_KNEE_BITS), with its sign.
+# Below the knee that is nearly linear, so the noise of a quiet channel is not blown up.
+LOG_KNEE_BITS = const(7)
+LOG_FRACTION_BITS = const(11)
+LOG_ZERO = const(32768)
 
 # Statistics: bits of a mask, in the order of the features.
 MEAN = const(1)
@@ -73,15 +78,22 @@ class Features:
         return total
 
     @micropython.viper
-    def reduce_to_pattern(self) -> int:
-        """Make each feature its share of the response, whatever the odour's strength."""
+    def take_logarithms(self) -> object:
+        """Replace each feature by the logarithm of its change from clean air."""
         features = ptr16(self.values)
-        unchanged = int(self._unchanged)
-        total = int(self.response())
         for index in range(int(self._length)):
-            share = (features[index] - unchanged) * PATTERN_WHOLE // (total if total else 1)
-            features[index] = share + PATTERN_WHOLE
-        return total
+            change = features[index] - int(self._unchanged)
+            # 2**14 stands for 1. Each squaring doubles the logarithm, which shows its next bit.
+            rest = ((change if change > 0 else 0 - change) << (14 - LOG_KNEE_BITS)) + (1 << 14)
+            logarithm = 0
+            for _ in range(LOG_FRACTION_BITS + 1):
+                logarithm <<= 1
+                while rest >> 15:
+                    rest >>= 1
+                    logarithm += 1
+                rest = rest * rest >> 14
+            features[index] = LOG_ZERO + (logarithm if change > 0 else 0 - logarithm)
+        return None
 
     @micropython.viper
     def _summarise(

@@ -71,9 +71,9 @@ class Judge:
         features.compute(recipe)
         if features.response() < least_response:
             return "no_response"
+        features.take_logarithms()
         if exemplar_distance(features.values) > exemplar_limit:
             return "unknown_odour"
-        features.reduce_to_pattern()
         return "unknown_odour" if pattern_distance(features.values) > limit else None
 
     def _lead(self, best: int, rival_is_clean: bool | None) -> int:

@@ -35,8 +35,9 @@ def results(model: "Any", knots: "Sequence[Sequence[int]]") -> tuple[int, ...]:
         if rules:
             odour_recipe, _, exemplar_distance, _, pattern_distance, _ = rules[1]
             features.compute(odour_recipe)
+            numbers.append(features.response())
+            features.take_logarithms()
             numbers.append(exemplar_distance(features.values))
-            numbers.append(features.reduce_to_pattern())
             numbers.append(pattern_distance(features.values))
     return tuple(numbers)
 

@@ -93,12 +93,17 @@ def responses(features: Integers, correction: Correction) -> Integers:
     return total
 
 
-def patterns(features: Integers, correction: Correction) -> Integers:
-    """Each feature as its share of the response, whatever the odour's strength."""
-    whole = firmware.PATTERN_WHOLE
-    totals = np.maximum(responses(features, correction), 1)[:, None]
-    shares: Integers = (features - _unchanged(correction)) * whole // totals + whole
-    return shares
+def logarithms(features: Integers, correction: Correction) -> Integers:
+    """The logarithm of each feature's change from clean air, with the sign of the change."""
+    changes = features - _unchanged(correction)
+    rest = (np.abs(changes) << (14 - firmware.LOG_KNEE_BITS)) + (1 << 14)
+    sizes = np.zeros_like(rest)
+    for _ in range(firmware.LOG_FRACTION_BITS + 1):
+        halvings = np.frexp(rest)[1] - 15
+        sizes = 2 * sizes + halvings
+        rest = (rest >> halvings) ** 2 >> 14
+    signed: Integers = firmware.LOG_ZERO + np.sign(changes) * sizes
+    return signed
 
 
 def _code(correction: Correction) -> int:

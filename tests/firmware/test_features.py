@@ -138,8 +138,15 @@ def test_the_trainer_computes_the_units_integers(
     features.compute(recipe.for_firmware(rows))
     assert list(features.values) == list(expected[0])
     assert features.response() == twin.responses(expected, correction)[0]
-    features.reduce_to_pattern()
-    assert list(features.values) == list(twin.patterns(expected, correction)[0])
+    features.take_logarithms()
+    assert list(features.values) == list(twin.logarithms(expected, correction)[0])
+
+
+@pytest.mark.parametrize(("correction", "clean_air"), [("none", 0), ("difference", 32768)])
+def test_the_logarithm_of_every_change_is_right_to_its_last_bits(correction, clean_air):
+    changes = np.arange(65536) - clean_air
+    exact = 32768 + np.sign(changes) * 2048 * np.log2(1 + np.abs(changes) / 128)
+    assert np.abs(twin.logarithms(changes + clean_air, correction) - exact).max() < 2
 
 
 @pytest.mark.parametrize(
@@ -170,9 +177,9 @@ def run():
         trace.extend(number + 1)
     features.measure_baseline(1, 4)
     features.compute({recipe.for_firmware(rows)})
-    features.reduce_to_pattern()
+    features.take_logarithms()
     micropython.heap_unlock()
 run()
 print(json.dumps(list(features.values)))
 """
-    assert run_script(script, tmp_path) == twin.patterns(expected, correction)[0].tolist()
+    assert run_script(script, tmp_path) == twin.logarithms(expected, correction)[0].tolist()

@@ -68,7 +68,7 @@ def _contents(material: Material, fit: Fit) -> tuple[dict[str, Function], dict[s
         for name, distance, limit in zip(_DISTANCES, odour.distances, odour.limits, strict=True):
             function = quantise_distance(distance, limit)
             checks += [named(f"{name}_distance_{index}", function), int(limit * function.unit)]
-        recipe = fit.odour.recipe.for_firmware(schedule.checkpoints[index])
+        recipe = fit.odour.recipe.for_firmware(odour.rows)
         return margins, (recipe, odour.least_response, *checks)
 
     checkpoints: list[Value] = []

@@ -1,32 +1,30 @@
 """The checks that a sample smells of something, and of something that the model has met.
 
 Two distances fail in different ways. The pattern's ignores how strong an odour is, and so notices
-a slightly different blend, but it would pass a watered-down one. The exemplars' notices a strength
-or a course that no recording had, but is blunted by how much real specimens vary in strength.
+a slightly different blend, but it would pass a watered-down one. The other notices a strength that
+no recording had, but is blunted by how much real specimens vary in strength.
+
+Both work on logarithms. Gas sensors follow power laws, so there a stronger specimen of the same
+odour lies along a straight line, and little else needs to be let through with it.
 """
 
-import warnings
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.cluster.vq import kmeans2
 
-from meatnose.features import Integers, Recipe, patterns, responses
-from meatnose.folds import Indices
-from meatnose.training.estimators import evenly_thinned, standardiser
+from meatnose.features import Integers, Recipe, logarithms, responses, window_features
+from meatnose.folds import Indices, Mask
+from meatnose.training.exemplars import Exemplars, fit_exemplars, fit_pattern_exemplars
 from meatnose.training.inner import TrainingSet
-from meatnose_codegen.fitted import Distance, Floats, Projection
+from meatnose_codegen.fitted import Distance, Floats
 
 # Each check stores a square matrix of up to this many features for every checkpoint.
 _FEATURES = 20
 _MOST_WINDOWS = 3
-_EXEMPLARS = 24
-# Variance added in every direction, so that noise in the quietest ones is not blown up.
-_SOFTENINGS = (0.1, 0.01, 0.001)
+# The start of the rise tells more about when the sample arrived than about what it is.
+_ONSET_SHARE = 0.25
 _MOST_CLASSES_LEFT_OUT = 8
-_CHOICE_RECORDINGS = 600
+_LEFT_OUT_RECORDINGS = 600
 
 # The share of held-out recordings that pass at the last checkpoint. An unknown odour looks like a
 # known one at first, so an early verdict is only for the more typical.
@@ -41,22 +39,21 @@ _RESPONSE_OF_WEAKEST = 0.5
 _STRONGEST_BLANK_SHARE = 0.9
 _RESPONSE_OVER_BLANKS = 1.5
 
-Check = Callable[[Integers, Indices, float], Distance]
-
 
 @dataclass(frozen=True)
 class OdourCheckpoint:
+    rows: range  # of the trace
     least_response: int
-    distances: list[Distance]  # from the exemplars, and from the classes' patterns
-    limits: Floats
-    passed: NDArray[np.bool_]  # by each of the training set's tested recordings, while held out
+    distances: tuple[Distance, ...]  # with the odour's strength, and without it
+    limits: tuple[float, ...]
+    passed: Mask  # by each of the training set's tested recordings, while held out
 
 
 @dataclass(frozen=True)
 class OdourChecks:
     recipe: Recipe
     checkpoints: dict[int, OdourCheckpoint]  # those that can give a verdict
-    refused_classes: float  # how often the better check refused a known class that was left out
+    refused_classes: float  # how often the checks refused a known class that was left out
 
 
 def fit_odour_checks(training: TrainingSet) -> OdourChecks:
@@ -64,83 +61,62 @@ def fit_odour_checks(training: TrainingSet) -> OdourChecks:
     windows = int(np.clip(_FEATURES // len(material.selection.channels), 1, _MOST_WINDOWS))
     recipe = Recipe(material.corrections[0], ("mean",), windows)
 
-    def inputs(of: TrainingSet, checkpoint: int) -> list[tuple[Check, Integers]]:
-        features = of.features(recipe, checkpoint)
-        return [(_exemplars, features), (_class_centres, patterns(features, recipe.correction))]
-
-    sample = training.thinned(_CHOICE_RECORDINGS)
-    softenings, refused = zip(*(_soften(sample, *each) for each in inputs(sample, -1)), strict=True)
-
     checkpoints = {}
     deciding = material.schedule.deciding
     for index in deciding:
-        distances, held_out = [], []
-        for (check, features), softening in zip(inputs(training, index), softenings, strict=True):
-            distances.append(check(features, training.classes, softening))
-            held_out.append(_held_out(training, check, features, softening))
-        measured = np.column_stack(held_out)
+        rows = material.schedule.checkpoints[index]
+        rows = rows[int(_ONSET_SHARE * len(rows)) :]
+        features = window_features(material.traces, material.baselines, recipe, rows)
+        strengths = responses(features, recipe.correction)
+        levels = logarithms(features, recipe.correction)
+
+        measured = _held_out(training, levels[training.rows])
         share = _KNOWN_SHARE if index == deciding[-1] else _TYPICAL_SHARE
         # A recording whose class its fold never learnt was a stranger, and must set no limit.
         limits = _joint_limits(measured[training.was_learnt], share)
-        strengths = responses(material.features(recipe, index), recipe.correction)
         least_response = _least_response(training, strengths)
         responded = strengths[training.rows[training.tested]] >= least_response
         passed = responded & (measured <= limits).all(axis=1)
-        checkpoints[index] = OdourCheckpoint(least_response, distances, limits, passed)
-    return OdourChecks(recipe, checkpoints, max(refused))
+
+        checks = _fit_checks(levels[training.rows], training.classes)
+        distances, plain_limits = zip(*map(Exemplars.as_distance, checks, limits), strict=True)
+        checkpoints[index] = OdourCheckpoint(rows, least_response, distances, plain_limits, passed)
+
+    sample = training.thinned(_LEFT_OUT_RECORDINGS)
+    return OdourChecks(recipe, checkpoints, _refused_classes(sample, levels[sample.rows]))
 
 
-def _class_centres(features: Integers, classes: Indices, softening: float) -> Distance:
-    scaling = standardiser(features)
-    standard = scaling(features)
-    present, members = np.unique(classes, return_inverse=True)
-    centres = np.array([standard[classes == each].mean(axis=0) for each in present])
-    whitening = _whitening(standard - centres[members], softening)
-    return Distance(Projection(scaling.mean, scaling.scale, whitening), centres @ whitening.T)
+def _fit_checks(levels: Integers, classes: Indices) -> tuple[Exemplars, Exemplars]:
+    return fit_exemplars(levels, classes), fit_pattern_exemplars(levels, classes)
 
 
-def _exemplars(features: Integers, classes: Indices, softening: float) -> Distance:
-    scaling = standardiser(features)
-    projection = Projection(scaling.mean, scaling.scale, _whitening(scaling(features), softening))
-    points = projection(features)
-    with warnings.catch_warnings():
-        # An exemplar that attracts no recording stays at the recording where it started.
-        warnings.filterwarnings("ignore", "One of the clusters is empty")
-        starts = points[evenly_thinned(classes, _EXEMPLARS)]
-        return Distance(projection, kmeans2(points, starts, iter=5, minit="matrix")[0])
+def _measure(levels: Integers, classes: Indices, known: Indices) -> Floats:
+    """(recordings, checks): how far every recording is from the `known` ones."""
+    return np.column_stack([check(levels) for check in _fit_checks(levels[known], classes[known])])
 
 
-def _whitening(deviations: Floats, softening: float) -> Floats:
-    covariance = deviations.T @ deviations / len(deviations)
-    softened = covariance + softening * np.eye(len(covariance))
-    return np.linalg.inv(np.linalg.cholesky(softened)).astype(np.float64)
+def _held_out(training: TrainingSet, levels: Integers) -> Floats:
+    parts = [_measure(levels, training.classes, known)[held] for known, held in training.folds]
+    return np.vstack(parts or [np.empty((0, 2))])
 
 
-def _soften(training: TrainingSet, check: Check, features: Integers) -> tuple[float, float]:
-    """The softening that best refuses a known class while it is left out, and how often it does."""
+def _refused_classes(training: TrainingSet, levels: Integers) -> float:
     classes = training.classes
     present = np.unique(classes)
-    left_out = present[:: -(-len(present) // _MOST_CLASSES_LEFT_OUT)]
 
-    def refused(softening: float, stranger: int) -> float:
+    def refused(stranger: int) -> float:
         familiar, strange = [], []
         for known, held_out in training.folds:
-            known = known[classes[known] != stranger]
-            distances = check(features[known], classes[known], softening)(features)
-            familiar += [*distances[held_out[classes[held_out] != stranger]]]
-            strange += [*distances[classes == stranger]]
-        return float(np.mean(strange > np.quantile(familiar, _KNOWN_SHARE))) if familiar else 0.0
+            measured = _measure(levels, classes, known[classes[known] != stranger])
+            familiar += [*measured[held_out[classes[held_out] != stranger]]]
+            strange += [*measured[classes == stranger]]
+        if not familiar:
+            return 0.0
+        limits = _joint_limits(np.array(familiar), _KNOWN_SHARE)
+        return float((np.array(strange) > limits).any(axis=1).mean())
 
-    shares = [float(np.mean([refused(soft, each) for each in left_out])) for soft in _SOFTENINGS]
-    return _SOFTENINGS[int(np.argmax(shares))], max(shares)
-
-
-def _held_out(training: TrainingSet, check: Check, features: Integers, softening: float) -> Floats:
-    parts = [
-        check(features[known], training.classes[known], softening)(features[held_out])
-        for known, held_out in training.folds
-    ]
-    return np.concatenate(parts or [np.empty(0)])
+    left_out = present[:: -(-len(present) // _MOST_CLASSES_LEFT_OUT)]
+    return float(np.mean([refused(each) for each in left_out]))
 
 
 def _joint_limits(distances: Floats, share: float) -> Floats:
