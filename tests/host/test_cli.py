@@ -18,11 +18,20 @@ PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *(CHECKOUT / "docs")
 def test_each_command_has_an_example_and_every_option_is_in_the_manual(name):
     text = run(name, "--help").stdout
     description, options = text.split("\nOptions:\n")
-    assert f"meatnose {name} " in description.partition("\n")[2]
+    assert f"Example:\n    meatnose {name} " in description
     manual = (CHECKOUT / "docs" / "commands.md").read_text(encoding="utf-8")
     section = manual.split(f"\n## {name}\n")[1].split("\n## ")[0]
     for option in set(re.findall(r"^  (--[a-z-]+)", options, re.MULTILINE)) - {"--help"}:
         assert option in section
+
+
+def test_no_summary_in_the_overview_is_cut_short():
+    assert "..." not in run("--help").stdout.partition("Commands:")[2]
+
+
+def test_a_list_may_have_an_item_a_line(tmp_path):
+    dataset, _ = import_text(tmp_path, plain(), "--label=x", "--columns=time_s\ne\u0301\nb,c")
+    assert dataset.channels == ("é", "b", "c")
 
 
 def test_help_imports_nothing_heavy():

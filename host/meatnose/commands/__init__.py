@@ -4,17 +4,31 @@ Commands import the library inside their function, so that `--help` answers at o
 """
 
 import csv
-from typing import Annotated
+import unicodedata
+from typing import Annotated, Any
 
 import typer
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+PortOption = Annotated[
+    str | None,
+    typer.Option(
+        "--port",
+        metavar="PORT",
+        help="Such as COM3 or /dev/ttyACM0, or a pyserial URL. Default: the only board on USB.",
+    ),
+]
+
+
+def option(metavar: str, text: str) -> Any:
+    """An option that is named after its parameter. The text states any default."""
+    return typer.Option(metavar=metavar, help=text, show_default=False)
 
 
 def split_list(text: str | None) -> list[str] | None:
     """The items of an option such as `--clean beef,chicken`. Quotes protect a comma."""
-    return (
-        None
-        if text is None
-        else [item.strip() for item in next(csv.reader([text], skipinitialspace=True), [""])]
-    )
+    if text is None:
+        return None
+    # Names are stored composed, and `$(cat labels.txt)` gives an item a line.
+    lines = unicodedata.normalize("NFC", text).splitlines()
+    return [item.strip() for row in csv.reader(lines, skipinitialspace=True) for item in row]

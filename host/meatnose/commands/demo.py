@@ -9,10 +9,13 @@ def command(
         Path, typer.Option(metavar="DIR", help="Gets the folders dataset, model and unit.")
     ],
 ) -> None:
-    """See it all work on simulated meat: record, train, flash a unit and test new specimens.
+    """See it all work on simulated meat.
+
+    It records, trains, flashes a simulated unit and tests new specimens.
 
     \b
-    meatnose demo --out demo
+    Example:
+      meatnose demo --out demo
     """
     import shlex
     import sys

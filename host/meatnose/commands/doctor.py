@@ -2,20 +2,21 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from meatnose.agent.options import PortOption
-from meatnose.commands import JsonFlag
+from meatnose.commands import JsonFlag, PortOption
 
 if TYPE_CHECKING:
     from meatnose.agent.doctor import Checkup
 
 
 def command(port: PortOption = None, as_json: JsonFlag = False) -> None:
-    """Check a unit's firmware, bus, sensors, storage, battery and model.
+    """Check a unit, and name a remedy for each problem.
 
+    It looks at the firmware, bus, sensors, storage, battery and model.
     It takes ten to thirty seconds, and exits with 1 if it finds a problem.
 
     \b
-    meatnose doctor --port /dev/ttyACM0
+    Example:
+      meatnose doctor --port /dev/ttyACM0
     """
     from dataclasses import asdict
 

@@ -11,17 +11,18 @@ class Language(StrEnum):
 
 
 def command(
-    model: Annotated[Path, typer.Argument(help="The model's folder.")],
-    to: Annotated[Language, typer.Option(help="The language.")],
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="The model's folder.")],
+    to: Annotated[Language, typer.Option(metavar="python|c", help="The language.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The source file to write.")],
 ) -> None:
-    """Write a model's classifier as floating-point source, for a board of your own.
+    """Write a model's classifier as source for another board.
 
-    The file needs no library and says how to compute its features. It has none of a unit's
-    checks, so it never says UNSURE.
+    The file is floating-point, needs no library and says how to compute its features. It has
+    none of a unit's checks, so it never says UNSURE.
 
     \b
-    Example: meatnose export market-model --to c --out classifier.c
+    Example:
+      meatnose export market-model --to c --out classifier.c
     """
     from meatnose.export import export_model
     from meatnose.model import load_model

@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from meatnose.agent.options import PortOption
-from meatnose.commands import JsonFlag
+from meatnose.commands import JsonFlag, PortOption
 
 
 def command(
@@ -17,7 +16,10 @@ def command(
         ),
     ] = None,
     model: Annotated[
-        Path | None, typer.Option(help="A folder from `train`. Default: the model the unit has.")
+        Path | None,
+        typer.Option(
+            metavar="MODEL", help="A folder from `train`. Default: the model the unit has."
+        ),
     ] = None,
     trial: Annotated[
         bool, typer.Option("--trial", help="Allow a model that is not validated for this unit.")
@@ -28,13 +30,15 @@ def command(
     no_model: Annotated[bool, typer.Option("--no-model", help="Remove the unit's model.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Install the firmware, a board file and a model on a board that has MicroPython.
+    """Install the firmware, a board file and a model.
 
+    The board must have MicroPython.
     The unit's log is never touched. If this is interrupted, run it again.
 
     \b
-    meatnose flash --board pico
-    meatnose flash --model stall-model
+    Example:
+      meatnose flash --board pico
+      meatnose flash --model stall-model
     """
     from meatnose.agent.flash import flash, roll_back
     from meatnose.agent.ports import find_port

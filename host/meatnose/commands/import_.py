@@ -1,66 +1,59 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from meatnose.commands import JsonFlag, split_list
+from meatnose.commands import JsonFlag, option, split_list
 from meatnose.errors import MeatnoseError
-
-
-def _option(name: str, metavar: str, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, show_default=False)
 
 
 def command(
     files: Annotated[
         list[Path],
-        typer.Argument(help="Logs, Excel workbooks, or folders with a sub-folder for each label."),
+        typer.Argument(
+            metavar="FILE",
+            help="Logs, Excel workbooks, or folders with a sub-folder for each label.",
+        ),
     ],
-    out: Annotated[Path, _option("--out", "DATASET", "The data set to create or add to.")],
-    label: Annotated[str | None, _option("--label", "L", "The label of every recording.")] = None,
+    out: Annotated[Path, option("DATASET", "The data set to create or add to.")],
+    label: Annotated[str | None, option("L", "The label of every recording.")] = None,
     name_pattern: Annotated[
         str | None,
-        _option(
-            "--name-pattern",
+        option(
             "REGEX",
             "Searched in each file's name. Its groups label, specimen and day fill those fields.",
         ),
     ] = None,
     sheet_pattern: Annotated[
         str | None,
-        _option(
-            "--sheet-pattern", "REGEX", "The same for a workbook's sheets. Others are left out."
-        ),
+        option("REGEX", "The same for a workbook's sheets. Others are left out."),
     ] = None,
     columns: Annotated[
         str | None,
-        _option(
-            "--columns",
+        option(
             "A,B,...",
             "Name every column, in place of any header; - drops one. recording, label, specimen, "
             "day, time_s, temperature and humidity have those roles.",
         ),
     ] = None,
-    rate: Annotated[float | None, _option("--rate", "HZ", "Frames a second.")] = None,
+    rate: Annotated[float | None, option("HZ", "Frames a second.")] = None,
     duration: Annotated[
-        float | None, _option("--duration", "S", "Spread each recording's rows over this time.")
+        float | None, option("S", "Spread each recording's rows over this time.")
     ] = None,
     phases: Annotated[
         str | None,
-        _option("--phases", "DELAY,SAMPLE,PURGE", "In seconds. Without it, all is sample."),
+        option("DELAY,SAMPLE,PURGE", "In seconds. Without it, all is sample."),
     ] = None,
     time_unit: Annotated[
-        str | None, _option("--time-unit", "UNIT", "Of the time column: us, ms, s, min, h or days.")
+        str | None, option("UNIT", "Of the time column: us, ms, s, min, h or days.")
     ] = None,
-    decimal: Annotated[
-        str | None, _option("--decimal", "point|comma", "How to read 1.234 and 1,234.")
-    ] = None,
+    decimal: Annotated[str | None, option("point|comma", "How to read 1.234 and 1,234.")] = None,
     breaks: Annotated[
         str | None,
-        _option("--breaks", "split|join", "What to do where a log restarts or pauses."),
+        option("split|join", "What to do where a log restarts or pauses."),
     ] = None,
     encoding: Annotated[
-        str, _option("--encoding", "NAME", "Of text files, if not UTF-8: cp1252, utf-16...")
+        str, option("NAME", "Of text files, if not UTF-8: cp1252, utf-16...")
     ] = "utf-8-sig",
     as_json: JsonFlag = False,
 ) -> None:

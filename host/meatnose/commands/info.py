@@ -7,7 +7,7 @@ from meatnose.commands import JsonFlag
 
 
 def command(
-    dataset: Annotated[Path, typer.Argument(help="The data set's folder.")],
+    dataset: Annotated[Path, typer.Argument(metavar="DATASET", help="The data set's folder.")],
     as_json: JsonFlag = False,
 ) -> None:
     """Show what a data set holds, and check its files.

@@ -7,29 +7,37 @@ from meatnose.commands import JsonFlag
 
 
 def command(
-    dataset: Annotated[Path, typer.Argument(help="The data set that the test was pulled into.")],
-    test: Annotated[int, typer.Option(help="The number that the unit showed.")],
-    label: Annotated[str, typer.Option(help="What the sample really was.")],
+    dataset: Annotated[
+        Path, typer.Argument(metavar="DATASET", help="The data set that the test was pulled into.")
+    ],
+    test: Annotated[int, typer.Option(metavar="N", help="The number that the unit showed.")],
+    label: Annotated[str, typer.Option(metavar="L", help="What the sample really was.")],
     unit: Annotated[
         str | None,
-        typer.Option(help="The unit, or part of its identity, if several have the test."),
+        typer.Option(
+            metavar="U", help="The unit, or part of its identity, if several have the test."
+        ),
     ] = None,
     pork: Annotated[
         int | None,
         typer.Option(min=0, max=100, metavar="PERCENT", help="For a label that does not say it."),
     ] = None,
     specimen: Annotated[
-        str | None, typer.Option(help="One name for all the tests of the same piece of meat.")
+        str | None,
+        typer.Option(metavar="S", help="One name for all the tests of the same piece of meat."),
     ] = None,
-    note: Annotated[str | None, typer.Option(help="Such as the laboratory's reference.")] = None,
+    note: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Such as the laboratory's reference.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Attach a strip or laboratory result to a pulled test, and show the unit's real error.
+    """Attach a strip or laboratory result to a pulled test.
 
-    The test's trace then joins the next training.
+    The test's trace then joins the next training. It also shows the unit's error in the field.
 
     \b
-    meatnose label stall --test 142 --label pork25 --note "lab report 77"
+    Example:
+      meatnose label stall --test 142 --label pork25 --note "lab report 77"
     """
     from dataclasses import asdict
 

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from meatnose.agent.options import PortOption
+from meatnose.commands import PortOption
 
 _SHOWN_FRAMES = 48 * 5
 
@@ -10,7 +10,8 @@ _SHOWN_FRAMES = 48 * 5
 def command(
     port: PortOption = None,
     seconds: Annotated[
-        float | None, typer.Option(min=0, help="Stop after this long. Default: at Ctrl-C.")
+        float | None,
+        typer.Option(min=0, metavar="S", help="Stop after this long. Default: at Ctrl-C."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
 ) -> None:
@@ -19,7 +20,8 @@ def command(
     Sent to a file or a pipe, the readings are a line of counts for each frame.
 
     \b
-    meatnose monitor --port COM3
+    Example:
+      meatnose monitor --port COM3
     """
     import sys
     from contextlib import suppress

@@ -7,14 +7,15 @@ from meatnose.commands import JsonFlag
 
 
 def command(
-    model: Annotated[Path, typer.Argument(help="The model's folder.")],
-    dataset: Annotated[Path, typer.Argument(help="The data set's folder.")],
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="The model's folder.")],
+    dataset: Annotated[Path, typer.Argument(metavar="DATASET", help="The data set's folder.")],
     as_json: JsonFlag = False,
 ) -> None:
     """Give the verdict that a unit would give for each recording.
 
     \b
-    Example: meatnose predict market-model new-recordings
+    Example:
+      meatnose predict market-model new-recordings
     """
     from meatnose.dataset import load_dataset
     from meatnose.model import load_model

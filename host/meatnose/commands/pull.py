@@ -3,22 +3,23 @@ from typing import Annotated
 
 import typer
 
-from meatnose.agent.options import PortOption
-from meatnose.commands import JsonFlag
+from meatnose.commands import JsonFlag, PortOption
 
 
 def command(
-    out: Annotated[Path, typer.Option(help="The data set to create or add to.")],
+    out: Annotated[Path, typer.Option(metavar="DATASET", help="The data set to create or add to.")],
     port: PortOption = None,
     keep: Annotated[bool, typer.Option("--keep", help="Leave the log on the unit too.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Copy a unit's verdicts to verdicts.csv, and its traces into a data set.
+    """Collect a unit's verdicts and traces.
 
+    The verdicts go to verdicts.csv, and the traces into the data set.
     The unit frees its storage only once all of it is on disk. Several units can share a folder.
 
     \b
-    meatnose pull --out stall
+    Example:
+      meatnose pull --out stall
     """
     from dataclasses import asdict
 

@@ -3,12 +3,11 @@ from typing import Annotated
 
 import typer
 
-from meatnose.agent.options import PortOption
-from meatnose.commands import JsonFlag, split_list
+from meatnose.commands import JsonFlag, PortOption, split_list
 
 
 def command(
-    out: Annotated[Path, typer.Option(help="The data set to create or add to.")],
+    out: Annotated[Path, typer.Option(metavar="DATASET", help="The data set to create or add to.")],
     labels: Annotated[
         str,
         typer.Option(
@@ -19,26 +18,35 @@ def command(
     specimens: Annotated[
         int | None,
         typer.Option(
-            min=1, help="Of each label, today. Default: enough for a validated model in three days."
+            min=1,
+            metavar="N",
+            help="Of each label, today. Default: enough for a validated model in three days.",
         ),
     ] = None,
-    day: Annotated[str | None, typer.Option(help="The measuring day. Default: today.")] = None,
+    day: Annotated[
+        str | None, typer.Option(metavar="D", help="The measuring day. Default: today.")
+    ] = None,
     pork: Annotated[
         list[str] | None,
         typer.Option(metavar="LABEL=PERCENT", help="The share of pork in a label. Repeatable."),
     ] = None,
     blanks: Annotated[
-        int | None, typer.Option(min=0, help="Clean-air blanks. Default: one to eight specimens.")
+        int | None,
+        typer.Option(
+            min=0, metavar="N", help="Clean-air blanks. Default: one for every eight specimens."
+        ),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Run without prompts.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Record known samples in a random, interleaved order, with clean-air blanks.
+    """Record known samples to train on.
 
+    It asks for them in a random, interleaved order, with clean-air blanks.
     After an interruption, the same command goes on where it stopped.
 
     \b
-    meatnose record --out stall --labels beef,pork25,pork50,pork
+    Example:
+      meatnose record --out stall --labels beef,pork25,pork50,pork
     """
     from datetime import date
 

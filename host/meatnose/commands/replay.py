@@ -11,12 +11,13 @@ def command(
     dataset: Annotated[Path, typer.Argument(metavar="DATASET", help="The recordings to play.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Play each recording through the firmware, on a simulated unit, and show its verdict.
+    """Play each recording through the firmware, on a simulated unit.
 
     The rows are those of `predict`, which runs the same rules without MicroPython.
 
     \b
-    meatnose replay pork-model pork
+    Example:
+      meatnose replay pork-model pork
     """
     from meatnose.dataset import load_dataset
     from meatnose.micropython import find_micropython

@@ -29,14 +29,15 @@ def command(
         bool, typer.Option("--json", help="Read commands from the input, and print events.")
     ] = False,
 ) -> None:
-    """Run a simulated unit, with its screen in the terminal and a serial port of its own.
+    """Run a simulated unit, with a serial port of its own.
 
-    With --json it reads the lines `sample NAME`, `press`, `unplug CHANNEL`, `plug CHANNEL` and
-    `power-cycle`, and exits at the end of input.
+    Its screen is in the terminal. With --json it reads the lines `sample NAME`, `press`,
+    `unplug CHANNEL`, `plug CHANNEL` and `power-cycle`, and exits at the end of input.
 
     \b
-    meatnose sim --state demo/unit
-    printf 'sample pork25\\npress\\n' | meatnose sim --state demo/unit --json
+    Example:
+      meatnose sim --state demo/unit
+      printf 'sample pork25\\npress\\n' | meatnose sim --state demo/unit --json
     """
     import math
     import signal

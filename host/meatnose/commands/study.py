@@ -15,24 +15,33 @@ class Paper(StrEnum):
 
 def command(
     paper: Annotated[Paper, typer.Argument(metavar="oens|floss", help="Whose method to run.")],
-    dataset: Annotated[Path, typer.Argument(help="A data set with at least two labels.")],
-    out: Annotated[Path, typer.Option(help="The folder for the report and its CSV tables.")],
+    dataset: Annotated[
+        Path, typer.Argument(metavar="DATASET", help="A data set with at least two labels.")
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for the report and its CSV tables.")
+    ],
     windows: Annotated[
-        int | None, typer.Option(min=1, max=10, help="floss: the most windows. [default: 10]")
+        int | None,
+        typer.Option(min=1, max=10, metavar="N", help="floss: the most windows. [default: 10]"),
     ] = None,
     repeats: Annotated[
         int | None,
-        typer.Option(min=1, max=100, help="floss: repeats of 10-fold validation. [default: 10]"),
+        typer.Option(
+            min=1, max=100, metavar="N", help="floss: repeats of 10-fold validation. [default: 10]"
+        ),
     ] = None,
     trees: Annotated[
-        int | None, typer.Option(min=1, max=5000, help="floss: trees in a forest. [default: 100]")
+        int | None,
+        typer.Option(min=1, max=5000, metavar="N", help="floss: trees in a forest. [default: 100]"),
     ] = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, max=60, help="Cores to use. [default: all, up to 8]")
+        int | None,
+        typer.Option(min=1, max=60, metavar="N", help="Cores to use. [default: all, up to 8]"),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Run a published method on a data set, scored the paper's way and held out.
+    """Score a published method, the paper's way and held out.
 
     oens (Sarno et al. 2020) is wavelet denoising, statistics, PCA and a tuned SVM, and ends in
     advice on which sensors to keep. floss (Ardita Putri et al. 2023) is time windows with LDA,
@@ -84,3 +93,5 @@ def _print_summary(summary: dict[str, Any]) -> None:
     print(f"Report: {summary['report']}")
     if "sensors" in summary:
         print(f"{summary['sensors']['advice']}:\n  {summary['sensors']['command']}")
+        if reminder := summary["sensors"].get("reminder"):
+            print(reminder)

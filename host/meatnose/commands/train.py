@@ -3,26 +3,22 @@ from typing import Annotated, Any
 
 import typer
 
-from meatnose.commands import JsonFlag, split_list
-
-
-def _option(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text, show_default=False)
+from meatnose.commands import JsonFlag, option, split_list
 
 
 def command(
-    dataset: Annotated[Path, typer.Argument(help="The data set's folder.")],
-    out: Annotated[Path, _option("MODEL", "The folder to write the model to.")],
-    clean: Annotated[str | None, _option("L,...", "The labels that hold no pork.")] = None,
-    model: Annotated[str | None, _option("KIND", "lda, linear-svm or rbf-svm.")] = None,
-    sensors: Annotated[str | None, _option("A,B,...", "Use only these channels.")] = None,
-    baseline: Annotated[str | None, _option("HOW", "none, difference or ratio.")] = None,
-    windows: Annotated[int | None, _option("N", "Time windows, from 1 to 10.")] = None,
+    dataset: Annotated[Path, typer.Argument(metavar="DATASET", help="The data set's folder.")],
+    out: Annotated[Path, option("MODEL", "The folder to write the model to.")],
+    clean: Annotated[str | None, option("L,...", "The labels that hold no pork.")] = None,
+    model: Annotated[str | None, option("KIND", "lda, linear-svm or rbf-svm.")] = None,
+    sensors: Annotated[str | None, option("A,B,...", "Use only these channels.")] = None,
+    baseline: Annotated[str | None, option("HOW", "none, difference or ratio.")] = None,
+    windows: Annotated[int | None, option("N", "Time windows, from 1 to 10.")] = None,
     statistics: Annotated[
-        str | None, _option("S,...", "Of mean, minimum, maximum, median and deviation.")
+        str | None, option("S,...", "Of mean, minimum, maximum, median and deviation.")
     ] = None,
-    haar_level: Annotated[int | None, _option("N", "From 0 to 4.")] = None,
-    pca: Annotated[int | None, _option("N", "Principal components; 0 for none.")] = None,
+    haar_level: Annotated[int | None, option("N", "From 0 to 4.")] = None,
+    pca: Annotated[int | None, option("N", "Principal components; 0 for none.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Train a model, and find out how far it can be trusted.
@@ -30,7 +26,8 @@ def command(
     What is not given is chosen on held-out recordings.
 
     \b
-    Example: meatnose train market-days --clean beef,chicken --out market-model
+    Example:
+      meatnose train market-days --clean beef,chicken --out market-model
     """
     from meatnose import console
     from meatnose.dataset import load_dataset
