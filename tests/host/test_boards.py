@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from meatnose.boards import Board, board_names, load_board, playback_board
 from meatnose.errors import MeatnoseError
 from meatnose.resources import BOARDS
+from tests.support.cli import run
 
 OWN_PROTOCOL = """
 [protocol]
@@ -172,3 +173,18 @@ def test_a_playback_board_has_the_models_channels_and_timing():
     assert (board.channel_names, board.protocol.timing) == (tuple(names), (54, 185, 1481, 1667))
     with pytest.raises(MeatnoseError, match="1 to 16 gas channels, not 17"):
         playback_board([*names, "one more"], (100, 0, 10, 0))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("button = 14", "button =\xa014", r"in 'button =\xa014'"),
+        ('"en"', '"EN"', "language: Input should be 'en' or 'id', not 'EN'"),
+        ("button = 14", 'button = "14"', "not '14'"),
+        ('"ds3231"', '"ds3231"\nwarm_up_s = 60', "clock.warm_up_s is in the wrong place"),
+        ("heater = 13", "heater = 13\nbuzzer = 17", "outputs.buzzer is in the wrong place"),
+    ],
+)
+def test_a_slip_in_typing_is_shown(saved, tmp_path, old, new, cause):
+    path = saved(text_of("pico").replace(old, new))
+    assert cause in run("sim", "--state", tmp_path / "unit", "--board", path).stderr

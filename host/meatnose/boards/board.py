@@ -20,6 +20,11 @@ _LARGEST_TRACE_BYTES = 24 * 1024
 _CHANNEL_KEYS = {"ads1115": {"address", "input"}, "internal": {"pin"}, "cd74hc4067": {"input"}}
 
 
+def misplaced(key: str) -> str:
+    """TOML gives a key to the last table that was opened, however far above."""
+    return f"{key} is in the wrong place: put it above the first [table]"
+
+
 class Board(parts.Table):
     format: Literal[1]
     name: Name
@@ -161,6 +166,8 @@ class Board(parts.Table):
     def _check_outputs(self) -> Self:
         if not self.screen and not self.leds:
             raise ValueError("a unit needs a [screen] or [leds] to show its verdict")
+        if strays := self.outputs.keys() & Board.model_fields.keys():
+            raise ValueError(misplaced(f"outputs.{min(strays)}"))
         for name in self.active_low:
             if name not in self.outputs:
                 raise ValueError(f"active_low names {name}, which is not in [outputs]")

@@ -1,5 +1,6 @@
 """Finds and reads board files."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from meatnose import resources
-from meatnose.boards.board import FORMAT, Board
+from meatnose.boards.board import FORMAT, Board, misplaced
 from meatnose.errors import MeatnoseError
 
 _LARGEST_FILE_BYTES = 64 * 1024
@@ -45,7 +46,7 @@ def _read(path: Path) -> dict[str, Any]:
             raise MeatnoseError(
                 f"{path} is not a board file: it is over {_LARGEST_FILE_BYTES // 1024} kB."
             )
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         raise MeatnoseError(
             f"There is no board {path}. Give a file's path or one of {', '.join(board_names())}."
@@ -54,14 +55,23 @@ def _read(path: Path) -> dict[str, Any]:
         raise MeatnoseError(f"Cannot read board file {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise MeatnoseError(f"Board file {path} is not UTF-8 text; save it as UTF-8.") from None
+    try:
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise MeatnoseError(f"Board file {path} is not valid TOML: {error}.") from None
+        # Quoting the line shows what cannot be seen, such as a no-break space from a web page.
+        place = re.search(r"at line (\d+)", str(error))
+        line = ", in " + repr(text.split("\n")[int(place[1]) - 1][:100]) if place else ""
+        raise MeatnoseError(f"Board file {path} is not valid TOML: {error}{line}.") from None
 
 
 def _describe_one(error: ErrorDetails) -> str:
     # Entries of a list count from 1, as channels do on the screen.
     key = ".".join(str(step + 1 if isinstance(step, int) else step) for step in error["loc"])
+    if error["type"] == "extra_forbidden" and error["loc"][-1] in Board.model_fields:
+        return misplaced(key)
     if error["type"] in _PLAINER:
         return f"{key} {_PLAINER[error['type']]}"
     message = error["msg"].removeprefix("Value error, ")
+    if message.startswith("Input should"):
+        message += f", not {error['input']!r:.60}"
     return f"{key}: {message}" if key else message
