@@ -5,7 +5,11 @@ Run with MEATNOSE_DATA set: python -m benchmarks.importing
 
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+
+import openpyxl
 
 from benchmarks.command import Finished, run_meatnose
 from benchmarks.real_sets import real_data
@@ -15,7 +19,11 @@ from meatnose.dataset import load_dataset
 
 _WINE_OPTIONS = ("--duration=180", "--columns=humidity,temperature,s1,s2,s3,s4,s5,s6")
 _ROW_OPTIONS = ("--label=beef", "--rate=10")
-_ROW = "411,288,529,412,287,530,413,289\n"
+_VALUES = {f"s{number}": 400 + number for number in range(1, 9)}
+_HEADER = ",".join(_VALUES)
+_ROW = ",".join(map(str, _VALUES.values()))
+_PAIRS = " ".join(f"{name}: {value}" for name, value in _VALUES.items())
+_TOO_LONG = limits.RECORDING_FRAMES + 1
 
 
 def import_wine(folder: Path, copies: int) -> Finished:
@@ -34,20 +42,40 @@ def import_wine(folder: Path, copies: int) -> Finished:
     return finished
 
 
-def import_rows(folder: Path, count: int) -> Finished:
+def import_rows(folder: Path, count: int, header: str = _HEADER, row: str = _ROW) -> Finished:
+    """A `{}` in the row stands for a number that goes up every ten rows."""
     log = folder / "log.csv"
     with log.open("w") as file:
-        file.write(",".join(f"s{number}" for number in range(1, 9)) + "\n")
-        file.writelines(_ROW for _ in range(count))
+        file.write(header + "\n")
+        file.writelines(row.format(number // 10) + "\n" for number in range(count))
+    return run_meatnose("import", log, "--out", folder / "set", *_ROW_OPTIONS, may_fail=True)
+
+
+def import_workbook(folder: Path, count: int) -> Finished:
+    book, log = openpyxl.Workbook(write_only=True), folder / "log.xlsx"
+    sheet = book.create_sheet()
+    sheet.append([*_VALUES, "label"])
+    for _ in range(count):
+        sheet.append([*_VALUES.values(), "beef"])
+    book.save(log)
     return run_meatnose("import", log, "--out", folder / "set", *_ROW_OPTIONS, may_fail=True)
 
 
 def main() -> None:
-    cases = (
+    labelled = partial(import_rows, header=f"{_HEADER},label", row=f"{_ROW},beef")
+    numbered = partial(import_rows, header=f"{_HEADER},recording", row=_ROW + ",{}")
+    wide = partial(import_rows, header="", row=f"{_ROW}," * 8 + "411")
+    cases: tuple[tuple[str, Callable[[Path, int], Finished], int], ...] = (
         ("the wine set", import_wine, 1),
         ("ten times the wine set", import_wine, 10),
         ("a recording at the frame limit", import_rows, limits.RECORDING_FRAMES),
         ("five times the frame limit", import_rows, 5 * limits.RECORDING_FRAMES),
+        ("a frame too many, with a label column", labelled, _TOO_LONG),
+        ("under a title", partial(import_rows, header=f"beef\n{_HEADER}"), _TOO_LONG),
+        ("as named values", partial(import_rows, header="", row=_PAIRS), _TOO_LONG),
+        ("in a workbook", import_workbook, _TOO_LONG),
+        ("a recording too many", numbered, 10 * (limits.DATASET_RECORDINGS + 1)),
+        ("a channel too many", wide, limits.RECORDING_FRAMES),
     )
     rows = []
     for name, measure, size in cases:

@@ -1,9 +1,11 @@
 """One made-up recording, and ways to save and import it."""
 
 import csv
+import io
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 
 from meatnose.dataset import load_dataset
 from tests.support.cli import refusal, run
@@ -26,6 +28,16 @@ def log(template, *above, first=0, last=20, shift=0):
 
 def plain(**how):
     return log("{t},{a},{b},{c}", "time_s,MQ2,MQ4,MQ135", **how)
+
+
+def workbook_of(rows):
+    """Streamed, so that the sheet does not state its size."""
+    book, file = openpyxl.Workbook(write_only=True), io.BytesIO()
+    sheet = book.create_sheet()
+    for row in rows:
+        sheet.append(row)
+    book.save(file)
+    return file.getvalue()
 
 
 def save(path, text):

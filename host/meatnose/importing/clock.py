@@ -14,7 +14,7 @@ from meatnose.importing.table import Column, Table
 
 _DAY_S = SECONDS_IN["days"]
 # The years 2001 to 2096, as Unix counts them and as spreadsheets do.
-_EPOCH_S = (1e9, 4e9)
+EPOCH_S = (1e9, 4e9)
 _SPREADSHEET_DAYS = (36_892, 71_589)
 # With no unit stated, other steps than these are as likely to be milliseconds or days.
 _PLAIN_STEPS_S = (0.005, 5)
@@ -48,10 +48,7 @@ def read_clock(
 
 def _evident_unit(origin: float, step: float) -> str | None:
     for unit in ("s", "ms", "us"):
-        if (
-            _EPOCH_S[0] <= origin * SECONDS_IN[unit] <= _EPOCH_S[1]
-            and step * SECONDS_IN[unit] <= 60
-        ):
+        if EPOCH_S[0] <= origin * SECONDS_IN[unit] <= EPOCH_S[1] and step * SECONDS_IN[unit] <= 60:
             return unit
     if _SPREADSHEET_DAYS[0] <= origin <= _SPREADSHEET_DAYS[1] and step < _PLAIN_STEPS_S[0]:
         return "days"
@@ -123,7 +120,7 @@ def spread_repeats(seconds: Floats) -> Floats:
     if len(ticks) < len(seconds):
         # The log may begin and end in the middle of a tick, so the ends take the others' pace.
         whole = ticks[1:] if len(ticks) > 2 else ticks
-        pace = (seconds[whole[-1]] - seconds[whole[0]]) / (whole[-1] - whole[0])
+        pace = np.median(np.diff(seconds[whole]) / np.diff(whole))
         inside = np.clip(rows, whole[0], whole[-1])
         seconds = np.interp(inside, whole, seconds[whole]) + (rows - inside) * pace
     return np.round(seconds - float(seconds[0]), 6)

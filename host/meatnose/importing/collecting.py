@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from meatnose.dataset import DatasetEditor, Frames, Recording
 from meatnose.dataset.frame_file import fingerprint, fingerprint_in
+from meatnose.dataset.names import check_spelling
 from meatnose.errors import MeatnoseError
 from meatnose.importing.clock import typical_step
+from meatnose.importing.options import FIELDS
 
 # A recording is partial if it ends this early in its sample phase.
 _PARTIAL_SHARE = 0.9
@@ -45,6 +47,7 @@ class Collector:
         dataset = editor.dataset
         self.channels = dataset.channels
         self._names = {recording.name for recording in dataset.recordings}
+        self._labels = {recording.label for recording in dataset.recordings}
         self._repeats: dict[str, int] = {}
         self._earlier: dict[str, list[_Held]] = {}  # by the fingerprint of the gas values
         self._this_file: list[tuple[str, _Held]] = []
@@ -77,6 +80,9 @@ class Collector:
                 f"{_difference(twins[0], new)}. To replace that recording, first delete its row "
                 "from the data set's index.csv."
             )
+        if recording.label and recording.label not in self._labels:
+            check_spelling([recording.label], self._labels)
+            self._labels.add(recording.label)
         recording = replace(recording, name=self._free_name(recording.name, qualifier))
         self._editor.add(recording, frames)
         self._this_file.append((gas_print, _Held(recording, time_print)))
@@ -98,7 +104,7 @@ class Collector:
 
 
 def _difference(old: _Held, new: _Held) -> str | None:
-    for field in ("label", "specimen", "day"):
+    for field in FIELDS:
         if getattr(new.recording, field) not in (None, was := getattr(old.recording, field)):
             return f"the {field} {was!r}" if was else f"no {field}"
     if old.time_print != new.time_print:

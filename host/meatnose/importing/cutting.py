@@ -6,20 +6,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from meatnose import limits
 from meatnose.dataset.recording import Floats
 from meatnose.errors import MeatnoseError
 from meatnose.importing.cells import tidy
 from meatnose.importing.clock import spread_repeats, typical_step
-from meatnose.importing.gaps import bridge
+from meatnose.importing.gaps import bridge, is_occasional
 from meatnose.importing.headings import GROUPING_ROLES, Role
 from meatnose.importing.numbers import NumberReader
 from meatnose.importing.options import ImportOptions
 from meatnose.importing.roles import Roles
-from meatnose.importing.table import Cells, Table, check_frame_count
+from meatnose.importing.sizes import check_frame_count, check_recording_count
+from meatnose.importing.table import Cells, Table
 
 Rows = NDArray[np.intp]
 
+_SUMMARY_ROWS = 3
 _LATE_STEPS = 2.5
 # A pause is longer than both of these.
 _PAUSE_STEPS = 10
@@ -43,6 +44,11 @@ def cut(
     fields = _fields(roles)
     marks = {} if clock is not None else _restarts(roles, numbers)
     if titles_are_labels:
+        if (text := table.first_text) and text.line < table.lines[-1]:
+            raise MeatnoseError(
+                f"line {text.line} may be the title of another class. If so, write it as "
+                "'Label: NAME'; if not, delete it or give --label."
+            )
         titles = np.full(len(table.lines), "", np.dtypes.StringDType())
         for row, title in table.titles.items():
             titles[row : row + 1] = title
@@ -54,15 +60,12 @@ def cut(
             if row
         }
     groups = _groups(fields, table, clock, list(table.titles) if titles_are_labels else [])
-    if len(groups) > limits.DATASET_RECORDINGS:
-        raise MeatnoseError(
-            f"it holds {len(groups):,} recordings, and a data set holds at most "
-            f"{limits.DATASET_RECORDINGS:,}."
-        )
+    check_recording_count(len(groups))
     stretches = []
     for group in groups:
         given = {str(role): cells[group[0]] for role, cells in fields.items() if cells[group[0]]}
         for rows, seconds in _unbroken(group, clock, marks, table, options):
+            _check_length(table.lines[rows], given)
             time_s = _times(table.lines[rows], seconds, options)
             late = rows[1:][np.diff(time_s) > _LATE_STEPS * typical_step(time_s)]
             table.remarks.add("kept a row that comes late", *table.lines[late].tolist())
@@ -82,12 +85,16 @@ def _restarts(roles: Roles, numbers: NumberReader) -> dict[int, str]:
 
 def _fields(roles: Roles) -> dict[Role, Cells]:
     """People write a label once, or merge its cells, so it holds down to the next recording."""
+    table = roles.table
     fields: dict[Role, Cells] = {}
     for role in GROUPING_ROLES:
         if column := roles.one(role):
             cells = column.cells.tolist()
             tidied = {cell: tidy(cell) for cell in set(cells)}
             texts = np.array([tidied[cell] for cell in cells], column.cells.dtype)
+            if is_occasional(len(empty := np.flatnonzero(texts == "")), len(texts)):
+                texts[0] = next(filter(None, texts))
+                table.remarks.add(f"filled in an empty {role}", *table.lines[empty].tolist())
             fields[role] = _filled_down(texts, fields.get(Role.RECORDING))
     return fields
 
@@ -132,6 +139,11 @@ def _unbroken(
     """The rows oldest first, in parts where the log was interrupted."""
     seconds = None
     if clock is not None:
+        # Rows of averages often have no heading, but never a time.
+        timed = np.flatnonzero(~np.isnan(clock[rows]))
+        if len(timed) and 1 < len(rows) - timed[-1] <= 1 + _SUMMARY_ROWS:
+            rows, untimed = np.split(rows, [timed[-1] + 1])
+            table.remarks.add("skipped a last row with no time", *table.lines[untimed].tolist())
         seconds = bridge(clock[rows], table.lines[rows], "the time", table.remarks)
         if np.sign(np.diff(seconds)).sum() < 0:
             rows, seconds = rows[::-1], seconds[::-1]
@@ -169,14 +181,18 @@ def _clock_breaks(seconds: Floats | None) -> dict[int, str]:
     }
 
 
+def _check_length(lines: NDArray[np.int64], fields: dict[str, str]) -> None:
+    check_frame_count(len(lines))
+    if len(lines) < 2:
+        named = "".join(f" with {field} {value!r}" for field, value in fields.items())
+        raise MeatnoseError(
+            f"the recording on line {lines[0]}{named} has only one row. Mend a cell that is "
+            "misspelt; if a column cuts the rows up wrongly, drop that with --columns."
+        )
+
+
 def _times(lines: NDArray[np.int64], seconds: Floats | None, options: ImportOptions) -> Floats:
     count = len(lines)
-    check_frame_count(count)
-    if count < 2:
-        raise MeatnoseError(
-            f"the recording on line {lines[0]} has only one row. A recording is a run of frames "
-            "with one label; if a column cuts it up wrongly, drop that with --columns."
-        )
     if rate_hz := options.rate_hz or (options.duration_s and count / options.duration_s):
         return np.round(np.arange(count) / rate_hz, 6)
     if seconds is None:

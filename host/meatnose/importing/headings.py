@@ -39,16 +39,19 @@ _ROLES = (
     (Role.DAY, r"day|hari"),
     (
         Role.TEMPERATURE,
-        r"(.* )?(temp|tmp|temp[eé]rat\w+|suhu|температура|温度)( .*)?|t [cf]|celsius",
+        r"(.* )?(temp|tmp|temp[eé]rat\w+|suhu|температура|温度|온도)( .*)?|t [cf]|celsius"
+        r"|dht( \d+)? t",
     ),
     (
         Role.HUMIDITY,
-        r"(.* )?(rh|hum|humi|humid\w*|humedad|влажность|湿度|kelemba[bp]an|\w*feuchte?\w*)( .*)?",
+        r"(.* )?(rh|hum|humi|h?umid\w*|humedad|влажность|湿度|습도|kelemba[bp]an"
+        r"|\w*feucht\w*)( .*)?|dht( \d+)? h",
     ),
     (
         Role.TIME,
         r"(.* )?((date|up|run|unix)?time(stamp)?|elapsed|epoch|millis|micros|waktu|(uhr)?zeit"
-        r"|tiempo|temps|tijd|heure|hora|jam|date|datum|tanggal|fecha|время|时间|時間)( .*)?"
+        r"|ti?empo|temps|tijd|heure|hora|jam|date|datum|tanggal|tgl|fecha"
+        r"|время|时间|時間|시간)( .*)?"
         rf"|ts|t ({'|'.join(_TIME_UNITS.values())})|ms|secs?|seconds?|detik|minutes?|menit|hours?",
     ),
     (Role.INDEX, r"(.* )?(index|idx|row|seq|sequence|counter|nomor)( .*)?|entry id|unnamed 0"),
@@ -59,6 +62,7 @@ _ROLES = (
         r"|vbat|vcc|rssi|pressure|tekanan|altitude|latitude|longitude)( .*)?",
     ),
 )
+_DEGREES = re.compile(r"(?<!\d)(?<!\d )[°º] ?[CF]\b")
 _SENSOR = re.compile(
     r"(.* )?((mq|tgs|mics|sgp|ccs|adc|ain|ch|channel|sensor|[acfgrsv]) ?\d+"
     r"|gas|ppm|voc|tvoc)( .*)?|[a-g]"
@@ -77,6 +81,8 @@ def role_of(name: str) -> Role | None:
     for role, pattern in _ROLES:
         if re.fullmatch(pattern, words):
             return role
+    if _DEGREES.search(name):
+        return Role.TEMPERATURE
     return Role.GAS if _SENSOR.fullmatch(words) else None
 
 

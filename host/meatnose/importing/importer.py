@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from meatnose.dataset import Dataset, edit_dataset, is_dataset, load_dataset
@@ -12,7 +13,7 @@ from meatnose.errors import MeatnoseError
 from meatnose.importing.cells import tidy
 from meatnose.importing.collecting import Collector, describe
 from meatnose.importing.options import ImportOptions
-from meatnose.importing.reading import Reading, read_recordings
+from meatnose.importing.reading import Reading, check_channels, read_recordings
 from meatnose.importing.sheet import Sheet
 from meatnose.importing.sources import (
     UNREAD_WORKBOOK_SUFFIXES,
@@ -23,7 +24,9 @@ from meatnose.importing.sources import (
 from meatnose.importing.table import read_table
 from meatnose.importing.text_log import read_text_log
 
-_NO_TABLE = "no table of readings was found, with at least two rows of numbers"
+_NO_TABLE = (
+    "no table of readings was found, with at least two rows of numbers, each in its own cell"
+)
 
 
 def import_logs(
@@ -61,7 +64,7 @@ class _Import:
                 self._tell(f"{place}: left out by --sheet-pattern")
                 continue
             with _naming(place, options, sheet):
-                table = read_table(sheet, options)
+                table = read_table(sheet, options, partial(check_channels, options=options))
                 reading = table and read_recordings(
                     table, options, _groups(match) | stated, source.folder_label
                 )
@@ -158,7 +161,7 @@ def _stated_fields(path: Path, options: ImportOptions) -> dict[str, str]:
         if not (match := re.search(pattern, name)):
             raise MeatnoseError(f"--name-pattern {pattern} does not match {name!r}.")
         fields = _groups(match)
-    return fields | ({"label": options.label.strip()} if options.label else {})
+    return fields | ({"label": tidy(options.label)} if options.label else {})
 
 
 def _groups(match: re.Match[str] | None) -> dict[str, str]:

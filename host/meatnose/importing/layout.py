@@ -14,6 +14,9 @@ _SAMPLE_ROWS = 40
 # Opening a port lets a few old lines through before the board restarts and prints its header.
 _STALE_ROWS = 5
 _TITLE = re.compile(r"(?=.*([^\W\d]|%))\w[\w%+.-]*(?<!\.)( [\w%+()-]+){0,2}")
+# Shares do not count as a title's words: "Sapi 75% + Babi 25%".
+_SHARE = re.compile(r" ?(?:[+/:] )?(?<![\w.])\d+(?:\.\d+)? ?%(?: [+/:])?")
+_FIGARO_MODEL = re.compile(r"2[46]\d\d|8\d\d")
 _STATED_LABEL = re.compile(r"(?:label|class|kelas)\s*[:= ]\s*(.+)", re.IGNORECASE)
 
 
@@ -53,10 +56,11 @@ class Layout:
     def title_in(self, cells: list[str]) -> str | None:
         """The class that a row names, if that is all it does."""
         filled = [cell for cell in cells if cell]
-        text = " ".join(filled)
+        text = " ".join(filled).strip("-=*_ ")
         if stated := _STATED_LABEL.fullmatch(text):
             return tidy(stated[1]) if len(filled) <= 2 or self.spaced else None
-        return tidy(text) if (len(filled) == 1 or self.spaced) and _TITLE.fullmatch(text) else None
+        is_short = _TITLE.fullmatch(text) or _TITLE.fullmatch(_SHARE.sub("", text).strip())
+        return tidy(text) if (len(filled) == 1 or self.spaced) and is_short else None
 
 
 def known_names(cells: list[str]) -> int:
@@ -145,6 +149,8 @@ def _is_numbered_header(layout: Layout, first: list[str], second: list[str]) -> 
     if any(cell.replace("_", "").isalpha() or role_of(cell) for cell in held if is_words(cell)):
         return True
     numbers = [cell for cell in first if cell.isdecimal()]
+    if len(numbers) > 1 and all(map(_FIGARO_MODEL.fullmatch, held)):
+        return not any(map(_FIGARO_MODEL.fullmatch, second))
     counts = any(numbers == [str(start + n) for n in range(len(numbers))] for start in (0, 1))
     alike = all(cell.isdecimal() and len(cell) < 3 for cell in second if is_value(cell))
     return counts and len(numbers) == sum(map(is_value, first)) > 1 and not alike

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from meatnose.errors import MeatnoseError
+from meatnose.importing.cells import tidy
 
 SECONDS_IN = {"us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "h": 3600.0, "days": 86_400.0}
 FIELDS = ("label", "specimen", "day")
@@ -27,7 +28,7 @@ class ImportOptions:
     encoding: str = "utf-8-sig"
 
     def __post_init__(self) -> None:
-        if self.label is not None and not self.label.strip():
+        if self.label is not None and not tidy(self.label):
             raise MeatnoseError("--label is empty.")
         if self.columns is not None and not all(self.columns):
             raise MeatnoseError("--columns has an empty name. Write - to drop a column.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from meatnose.dataset.recording import Floats, Frames
+from meatnose.dataset.recording import AIR, Floats, Frames
 from meatnose.errors import MeatnoseError
 from meatnose.importing.clock import read_clock
 from meatnose.importing.cutting import Stretch, cut
@@ -14,7 +14,7 @@ from meatnose.importing.headings import Role, is_fahrenheit
 from meatnose.importing.numbers import NumberReader
 from meatnose.importing.options import ImportOptions
 from meatnose.importing.roles import Roles, assign_roles
-from meatnose.importing.table import Table
+from meatnose.importing.table import Column, Table
 
 # Beyond these a reading is a sensor's error code, such as -127 or -999.
 _CLIMATE_RANGES = {Role.TEMPERATURE: (-60, 150), Role.HUMIDITY: (0, 110)}
@@ -41,6 +41,8 @@ def read_recordings(
     stretches = cut(roles, numbers, clock, options, titled)
     for field, value in stated.items():
         _check_overruling(field, value, stretches)
+    if folder_label and label_column and not label_column.name and "label" not in stated:
+        _check_agreement(folder_label, label_column, stretches)
     gas = [numbers.read_strictly(column).values for column in roles.all(Role.GAS)]
     temperature, humidity = (_climate(roles, role, numbers) for role in _CLIMATE_RANGES)
     channels = roles.channels
@@ -55,6 +57,8 @@ def read_recordings(
                     "--name-pattern or --sheet-pattern, name a column label with --columns, or "
                     "import a folder with a sub-folder for each label."
                 )
+            if fields["label"].casefold() == AIR:
+                fields["label"] = AIR
             bridged = [
                 bridge(values[rows], lines, f"channel {channel}", table.remarks)
                 for channel, values in zip(channels, gas, strict=True)
@@ -64,13 +68,19 @@ def read_recordings(
                 Frames(time_s, np.column_stack(bridged), temperature[rows], humidity[rows]),
             )
 
-    understood = [*_describe_columns(roles, options), f"time: {timing}"]
+    understood = [*_describe_columns(roles), f"time: {timing}"]
     if "label" in stated:
-        understood.append("label: from the options" + f", not {label_column}" * bool(label_column))
+        overruled = label_column or (folder_label and "the folder's name")
+        understood.append("label: from the options" + f", not {overruled}" * bool(overruled))
     else:
         origin = label_column or ("the title row" if titled else "the folder's name")
         understood.append(f"label: from {origin}")
     return Reading(channels, understood, len(stretches), recordings())
+
+
+def check_channels(table: Table, options: ImportOptions) -> None:
+    """Only the roles tell how many of the columns are gas channels."""
+    assign_roles(table, NumberReader(table, options.decimal), options, needs_label=False)
 
 
 def _clock(
@@ -102,6 +112,15 @@ def _check_overruling(field: str, value: str, stretches: list[Stretch]) -> None:
         )
 
 
+def _check_agreement(folder_label: str, column: Column, stretches: list[Stretch]) -> None:
+    words = {each.fields.get("label", folder_label) for each in stretches}
+    if len(words) == 1 and (word := words.pop()).casefold() != folder_label.casefold():
+        raise MeatnoseError(
+            f"the label could be the folder's name, {folder_label!r}, or {word!r} from {column}. "
+            "With --columns, call that column label, or - to drop it."
+        )
+
+
 def _climate(roles: Roles, role: Role, numbers: NumberReader) -> Floats:
     table = roles.table
     if (column := roles.one(role)) is None:
@@ -117,12 +136,12 @@ def _climate(roles: Roles, role: Role, numbers: NumberReader) -> Floats:
     return np.where(doubtful, np.nan, values)
 
 
-def _describe_columns(roles: Roles, options: ImportOptions) -> Iterator[str]:
-    yield f"gas: {', '.join(roles.channels)}"
-    if not roles.table.has_header and options.columns is None:
-        numbers = ", ".join(str(column.number) for column in roles.all(Role.GAS))
-        yield f"no header, so columns {numbers} are gas; name any climate column with --columns"
+def _describe_columns(roles: Roles) -> Iterator[str]:
+    gas = roles.all(Role.GAS)
+    places = "" if gas[0].name else f" (columns {', '.join(str(each.number) for each in gas)})"
+    yield f"gas: {', '.join(roles.channels)}{places}"
     for role in Role:
         shown = [each for each in roles.all(role) if each.name or (each.cells != "").any()]
         if shown and role not in (Role.GAS, Role.TIME, Role.LABEL):
-            yield f"{role}: {', '.join(map(str, shown))}"
+            guessed = role in _CLIMATE_RANGES and not shown[0].is_named
+            yield f"{role}: {', '.join(map(str, shown))}" + ", by its values" * guessed

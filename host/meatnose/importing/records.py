@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from meatnose.errors import MeatnoseError
 from meatnose.importing.cells import TIME, UNIT, as_cell, is_value
-from meatnose.importing.sheet import HEAD_ROWS, Remarks, Row
+from meatnose.importing.sheet import HEAD_ROWS, Key, Outline, Remarks, Row
 
 _PAIR = re.compile(
     r"(?<!\w)(?P<name>[^\W\d][\w .()\[\]%°/-]{0,40}?) *[:=](?!\d\d:\d\d)\s*"
     rf"(?P<value>(?:[^\s,;|:=]+ )?\d+:\d\d[\d:.]*|[^\s,;|:=]++(?![:=])(?:,\d+)?(?: ?{UNIT})?)?"
 )
 _LEADING_TIME = re.compile(rf"(?:{TIME.pattern})(?=[\s,;|]+[^\W\d])")
+_AFTER_NAME = r"""["']? *[:=] *("[^"]*"|'[^']*'|[^\s,;|}]*)"""
+_BEFORE_ITEM = re.compile(r"[\s,\[]*")
 
 
 class Line(NamedTuple):
@@ -45,14 +47,40 @@ def read_records(
 
 def read_json_array(text: str, remarks: Remarks) -> Iterator[Row]:
     """Objects stand in for lines here, since an array may be all on one."""
-    try:
-        records = [
-            _Record(Line(number, str(item)), dict(_flatten(item)) if isinstance(item, dict) else {})
-            for number, item in enumerate(json.loads(text), start=1)
-        ]
-    except (ValueError, RecursionError) as error:
-        raise MeatnoseError(f"its JSON is damaged: {error}.") from None
-    return _as_rows(iter(records), remarks)
+    records = (
+        _Record(Line(number, str(item)), dict(_flatten(item)) if isinstance(item, dict) else {})
+        for number, item in enumerate(_json_items(text), start=1)
+    )
+    return _as_rows(records, remarks)
+
+
+def skim(texts: Iterable[str], names: list[str], outline: Outline) -> Iterator[Key | None]:
+    """A frame for each time that one name comes, under the latest values of the key's names."""
+    latest = {names[column]: "" for column in outline.key_columns}
+    # No other name may hold it, and those of nested values are not in the text.
+    distinct = [name for name in names if sum(name in other for other in names) == 1]
+    counted = min(reversed(distinct), key=lambda name: name.count("_"), default="")
+    pair = re.compile(f"({'|'.join(map(re.escape, {counted, *latest}))}){_AFTER_NAME}")
+    for text in texts:
+        if counted not in text and text.strip():
+            yield None
+        for match in pair.finditer(text):
+            name, start = match[1], match.start()
+            if name in latest and not text[start - 1 : start].isalnum():
+                latest[name] = match[2]
+            if name == counted and all(latest.values()):
+                yield tuple(latest.values())
+
+
+def _json_items(text: str) -> Iterator[object]:
+    """One at a time, so that an array past the limits is not decoded first."""
+    decoder, end, last = json.JSONDecoder(), 0, len(text.rstrip()) - 1
+    while (gap := _BEFORE_ITEM.match(text, end)) and (gap.end(), text[last]) != (last, "]"):
+        try:
+            item, end = decoder.raw_decode(text, gap.end())
+        except (ValueError, RecursionError) as error:
+            raise MeatnoseError(f"its JSON is damaged: {error}.") from None
+        yield item
 
 
 def _json_values(text: str) -> dict[str, str]:

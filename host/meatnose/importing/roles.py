@@ -10,14 +10,24 @@ import numpy as np
 from meatnose import limits
 from meatnose.dataset.recording import Floats
 from meatnose.errors import MeatnoseError
+from meatnose.importing import climate
 from meatnose.importing.cells import DATE, TIME, is_words
+from meatnose.importing.clock import EPOCH_S
+from meatnose.importing.gaps import is_occasional
 from meatnose.importing.headings import Role, role_of, words_of
 from meatnose.importing.numbers import NumberReader, sample_of
 from meatnose.importing.options import ImportOptions
-from meatnose.importing.shapes import FEWEST_ROWS, is_small, is_stepwise, only_rises, steady_step
+from meatnose.importing.shapes import (
+    FEWEST_ROWS,
+    is_quiet_sensor,
+    is_small,
+    is_stepwise,
+    only_rises,
+    steady_step,
+)
 from meatnose.importing.table import Column, Table
 
-_EPOCH_S = 1e9
+_LONG_STEP_ROWS = 20
 _COUNTER_NAMES = ("no", "nr", "n", "i", "id", "sample", "frame", "count", "number", "reading")
 
 
@@ -70,7 +80,9 @@ def assign_roles(
                 unknown.append(column)
         roles.by_number[column.number] = role or Role.GAS
     _vet_unknown_words(roles, texts, needs_label)
-    _vet_unknown_numbers(roles, unknown, numbers, options)
+    _find_counters(roles, unknown, numbers, options)
+    _find_climate(roles, unknown, numbers)
+    _vet_unknown_numbers(roles, unknown, numbers)
     _choose_among_rivals(roles)
     count = len(roles.all(Role.GAS))
     if count == 0:
@@ -108,8 +120,9 @@ def _vet_unknown_words(roles: Roles, texts: list[Column], needs_label: bool) -> 
     """Find the label among the columns of words, and see that ignoring the rest loses nothing."""
     for column in texts:
         cells = column.cells
-        if (cells == "").any():
+        if not is_occasional(int((cells == "").sum()), len(cells)):
             continue  # notes
+        cells = cells[cells != ""]
         changes = np.count_nonzero(cells[1:] != cells[:-1])
         restless = changes > max(1, len(cells) / 2)
         if restless and not column.name and _mostly(re.compile(r"\d").search, column):
@@ -133,33 +146,61 @@ def _vet_unknown_words(roles: Roles, texts: list[Column], needs_label: bool) -> 
             )
 
 
-def _vet_unknown_numbers(
+def _find_counters(
     roles: Roles, unknown: list[Column], numbers: NumberReader, options: ImportOptions
 ) -> None:
-    """Keep counters, clocks and class numbers from passing as gas channels."""
-    gas = [numbers.read(column).values for column in roles.all(Role.GAS)]
-    # What every column does singles none out.
-    all_ramp = all(only_rises(values) or steady_step(values) for values in gas)
-    all_stepwise = all(map(is_stepwise, gas))
-    risers = sum(map(only_rises, gas))
     for column in unknown:
-        values = numbers.read(column).values
-        outermost = not column.name and (values is gas[0] or values is gas[-1])
-        ramps = steady_step(values) or (only_rises(values) and (values is gas[0] or risers == 1))
-        if role := _as_counter(column, values, options):
+        if role := _as_counter(column, numbers.read(column).values, options):
             roles.by_number[column.number] = role
-        elif ramps and len(values) >= FEWEST_ROWS and not all_ramp:
-            raise _unclear(column, "counts like a clock", "time_s or time_ms")
-        elif is_stepwise(values) and (is_small(values) or (outermost and not all_stepwise)):
-            raise _unclear(column, "holds still like a class number", "label or recording")
-        elif roles.table.has_header and not column.name:
-            raise _unclear(column, "has numbers but no name", "time_s or label")
     timed = roles.one(Role.TIME) or roles.table.stamps or options.gives_timing
     if not timed and (counter := roles.one(Role.INDEX)):
         raise MeatnoseError(
             f"{counter} counts the rows, and no column is known to be the time. If this one is, "
             "call it time_s or time_ms in --columns; if not, give --rate or --duration."
         )
+
+
+def _find_climate(roles: Roles, unknown: list[Column], numbers: NumberReader) -> None:
+    for column in unknown:
+        if climate.is_in_degrees(column, numbers):
+            roles.by_number[column.number] = Role.TEMPERATURE
+    for column in unknown:
+        if climate.is_humidity(column, roles.one(Role.TEMPERATURE), numbers):
+            roles.by_number[column.number] = Role.HUMIDITY
+    if not (roles.one(Role.TEMPERATURE) or roles.one(Role.HUMIDITY)):
+        roles.by_number |= climate.plain_pair(unknown, roles.all(Role.GAS), numbers)
+    if roles.one(Role.TEMPERATURE) and roles.one(Role.HUMIDITY):
+        return
+    if doubtful := climate.doubtful_column(unknown, roles.all(Role.GAS), numbers):
+        level = np.nanmedian(numbers.read(doubtful).values)
+        raise _unclear(
+            doubtful, f"stays near {level:.0f} like the climate", "temperature, humidity or label"
+        )
+
+
+def _vet_unknown_numbers(roles: Roles, unknown: list[Column], numbers: NumberReader) -> None:
+    """Keep clocks and class numbers from passing as gas channels."""
+    columns = roles.all(Role.GAS)
+    gas = [numbers.read(column).values for column in columns]
+    # What every column does singles none out.
+    all_ramp = all(only_rises(values) or steady_step(values) for values in gas)
+    all_stepwise = all(map(is_stepwise, gas))
+    risers = sum(map(only_rises, gas))
+    for column, values in zip(columns, gas, strict=True):
+        if column not in unknown:
+            continue
+        is_first = column is columns[0]
+        outermost = not column.name and (is_first or column is columns[-1])
+        ramps = steady_step(values) or (only_rises(values) and (is_first or risers == 1))
+        if ramps and len(values) >= FEWEST_ROWS and not all_ramp:
+            raise _unclear(column, "counts like a clock", "time_s or time_ms")
+        # A coarse converter's channel is often stepwise too, so it takes a second sign.
+        odd = outermost or (column.is_named and is_stepwise(values, _LONG_STEP_ROWS))
+        odd = odd and not all_stepwise and not is_quiet_sensor(values, gas, not column.is_named)
+        if is_stepwise(values) and (odd or is_small(values)):
+            raise _unclear(column, "holds still like a class number", "label or recording")
+        if roles.table.has_header and not column.name:
+            raise _unclear(column, "has numbers but no name", "time_s or label")
 
 
 def _as_counter(column: Column, values: Floats, options: ImportOptions) -> Role | None:
@@ -169,7 +210,7 @@ def _as_counter(column: Column, values: Floats, options: ImportOptions) -> Role 
         return None
     placed = column.number == 1 or (step == 1 and len(values) >= FEWEST_ROWS)
     from_zero = placed and (least == 0 or math.isclose(least, step))
-    if least >= _EPOCH_S or (from_zero and step < 1):
+    if least >= EPOCH_S[0] or (from_zero and step < 1):
         return Role.TIME
     words = words_of(column.name).split()
     named_so = bool(words) and all(word in _COUNTER_NAMES for word in words)

@@ -5,6 +5,7 @@ import numpy as np
 from meatnose.dataset.recording import Floats
 
 FEWEST_ROWS = 5  # to tell a shape from chance
+_COARSE_COUNTS = 1 << 12
 
 
 def only_rises(values: Floats) -> bool:
@@ -24,13 +25,26 @@ def steady_step(values: Floats) -> float | None:
     lasting = (len(moves) + 2) * np.median(waits) >= 0.9 * len(values)
     # Only a clock of whole seconds, or one from zero, ticks more slowly than the rows come.
     coarse = np.median(waits) == 1 or abs(step) >= 1 or np.nanmin(values) == 0
-    return abs(float(step)) if even and regular and lasting and coarse else None
+    # A sensor that creeps by single counts dawdles, or slips back by one, as no clock does.
+    dawdles = np.diff(moves, prepend=0, append=len(changes)).max() > 2 * np.median(waits)
+    creeps = np.median(waits) > 1 and (dawdles or (changes == -step).any())
+    return abs(float(step)) if even and regular and lasting and coarse and not creeps else None
 
 
-def is_stepwise(values: Floats) -> bool:
+def is_stepwise(values: Floats, rows: int = FEWEST_ROWS) -> bool:
     """Whether each value lasts for many rows, as a class number's or a switch's does."""
     known = values[~np.isnan(values)]
-    return bool(FEWEST_ROWS * (np.count_nonzero(np.diff(known)) + 1) <= len(known))
+    return bool(rows * (np.count_nonzero(np.diff(known)) + 1) <= len(known))
+
+
+def is_quiet_sensor(values: Floats, channels: list[Floats], may_be_flat: bool) -> bool:
+    """Whether a column that holds still may just be read by a converter as coarse as the rest."""
+    known = values[~np.isnan(values)]
+    steps = np.abs(np.diff(known))
+    repeats = np.median([np.mean(np.diff(each) == 0) for each in channels if each is not values])
+    are_counts = (known % 1 == 0).all() and (known < _COARSE_COUNTS).all()
+    flickers = (steps == 1).any() if steps.any() else may_be_flat
+    return bool(are_counts and repeats > 1 / 3 and flickers)
 
 
 def is_small(values: Floats) -> bool:

@@ -9,6 +9,9 @@ from typing import NamedTuple
 HEAD_ROWS = 400
 _LINES_SHOWN = 5
 
+# A frame's cells in the columns that can tell one recording from the next.
+Key = tuple[str, ...]
+
 
 class Row(NamedTuple):
     line: int
@@ -36,11 +39,20 @@ class Remarks:
                 yield f"{remark}: line{'s' * (count > 1)} {', '.join(map(str, lines))}{more}"
 
 
+class Outline(NamedTuple):
+    """What a skim must know of a table. Columns count from 0."""
+
+    first_line: int
+    width: int
+    value_column: int
+    key_columns: list[int]
+
+
 @dataclass
 class Sheet:
     rows: Iterator[Row]
+    # A key for each frame, and None for anything else, far faster than the rows can be read.
+    skim: Callable[[Outline], Iterator[Key | None]]
     remarks: Remarks = field(default_factory=Remarks)
     separator: str = ""  # between the cells of a text file; a space stands for any run of them
     name: str | None = None  # in a workbook
-    # From a given line on, and far faster than reading the rows. 0 where there is no such way.
-    count_numeric_lines: Callable[[int], int] = field(default=lambda first_line: 0)

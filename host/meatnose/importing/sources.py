@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from meatnose import limits
 from meatnose.dataset import is_dataset
 from meatnose.errors import MeatnoseError
 from meatnose.importing.cells import tidy
+from meatnose.importing.sizes import check_recording_count
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 UNREAD_WORKBOOK_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers")
@@ -34,11 +34,7 @@ def find_sources(paths: Sequence[Path], tell: Callable[[str], None]) -> list[Sou
         if not found:
             raise MeatnoseError(f"{path} holds no logs ({', '.join(_LOG_SUFFIXES)} or .xlsx).")
         sources += found
-    if len(sources) > limits.DATASET_RECORDINGS:
-        raise MeatnoseError(
-            f"That is {len(sources):,} files, and a data set holds at most "
-            f"{limits.DATASET_RECORDINGS:,} recordings."
-        )
+    check_recording_count(len(sources))
     return sources
 
 

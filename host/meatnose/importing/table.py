@@ -3,8 +3,8 @@
 import itertools
 import re
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,15 +14,17 @@ from meatnose import limits
 from meatnose.errors import MeatnoseError
 from meatnose.importing.cells import is_value, is_words, tidy
 from meatnose.importing.gaps import is_occasional
-from meatnose.importing.headings import GROUPING_ROLES, role_of
+from meatnose.importing.headings import GROUPING_ROLES, Role, role_of
 from meatnose.importing.layout import Layout, find_layout, known_names
 from meatnose.importing.options import ImportOptions
-from meatnose.importing.sheet import HEAD_ROWS, Remarks, Row, Sheet
+from meatnose.importing.sheet import HEAD_ROWS, Outline, Remarks, Row, Sheet
+from meatnose.importing.sizes import check_frame_count, check_skimmed
 
 Cells = NDArray[Any]
 
-_CHUNK_ROWS = 10_000
+_CHUNK_ROWS = 2000
 _OTHER_COLUMNS = 64  # room beside the gas channels for time, climate, labels and notes
+_RATIO = re.compile(r"\d+:\d+$")
 _SUMMARY = re.compile(
     r"(grand )?(totals?|sum(me)?|mean|average|avg|median|min(imum)?|max(imum)?|st\.?d(ev)?|count"
     r"|jumlah|rata-rata|mittelwert):?",
@@ -30,12 +32,17 @@ _SUMMARY = re.compile(
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
     number: int  # from 1
     name: str
     unit: str
     cells: Cells
+
+    @property
+    def is_named(self) -> bool:
+        """By more than its place, as pandas numbers columns."""
+        return bool(self.name) and not (self.name.isdecimal() and len(self.name) <= 2)
 
     def __str__(self) -> str:
         return f"column {self.number} ({self.name})" if self.name else f"column {self.number}"
@@ -51,10 +58,16 @@ class Table:
     stamps: Column | None = None  # the times that a serial terminal added
     titles: dict[int, str] = field(default_factory=dict)  # by the first row under each
     repeated_headers: list[int] = field(default_factory=list)  # likewise
+    first_text: Row | None = None  # of the lines that were skipped between the readings
 
 
-def read_table(sheet: Sheet, options: ImportOptions) -> Table | None:
-    """None if the sheet holds no table of numbers."""
+def read_table(
+    sheet: Sheet, options: ImportOptions, check_channels: Callable[[Table], object]
+) -> Table | None:
+    """None if the sheet holds no table of numbers.
+
+    `check_channels` sees the start of a long table that may have too many.
+    """
     rows = _without_empty(sheet)
     head = list(itertools.islice(rows, HEAD_ROWS))
     layout = find_layout(head, sheet.separator, options.columns is not None)
@@ -74,23 +87,16 @@ def read_table(sheet: Sheet, options: ImportOptions) -> Table | None:
             reason = "took as units" if row.cells is layout.units else "skipped above the table"
             table.remarks.add(reason, row.line)
     body = _without_summary(itertools.chain(head[layout.start :], rows), table.remarks)
-    grouping = [
-        at
-        for at, name in enumerate(names)
-        if role_of(name) in GROUPING_ROLES
-        or (at in layout.filled_columns and at not in layout.value_columns)
-    ]
     chunks = _chunks(_readings(body, layout, table))
-    if options.breaks != "split":
-        if not (grouping or layout.title):
-            check_frame_count(sheet.count_numeric_lines(head[layout.start].line))
-        chunks = _within_frame_limit(chunks, grouping, table)
-    cells = _gather(chunks, layout.width, table)
-    units = _padded(layout.units, layout.width)
-    table.columns = [Column(at + 1, name, units[at], cells[:, at]) for at, name in enumerate(names)]
-    if (cells[:, -1] != "").any():
-        table.stamps = Column(0, "terminal's time stamp", "", cells[:, -1])
-    return table
+    first = next(chunks, [])
+    chunks = itertools.chain([first], chunks)
+    if len(first) == _CHUNK_ROWS:
+        if len(layout.value_columns) > limits.DATASET_CHANNELS:
+            check_channels(_filled(table, [first], names, layout))
+        _check_size(sheet, layout, first[0].line, names, options)
+        if options.breaks != "split":
+            chunks = _within_frame_limit(chunks, _key_columns(names, layout), table)
+    return _filled(table, chunks, names, layout)
 
 
 def _padded(cells: list[str], width: int) -> list[str]:
@@ -106,7 +112,7 @@ def _names(layout: Layout, given: Sequence[str] | None) -> list[str]:
             f"--columns has {len(given)} names, but the table has {layout.filled_width} columns. "
             "Name every one, with - for those to drop."
         )
-    return [*given, *"-" * (layout.width - len(given))]
+    return [*map(tidy, given), *"-" * (layout.width - len(given))]
 
 
 def _without_empty(sheet: Sheet) -> Iterator[Row]:
@@ -154,10 +160,12 @@ def _readings(rows: Iterable[Row], layout: Layout, table: Table) -> Iterator[Row
                 f"line {row.line} is a second header with other names. "
                 "Save each table as a file of its own."
             )
-        elif sum(map(is_value, cells)) > sum(map(is_words, cells)):
+        elif sum(map(is_value, cells)) > sum(map(is_words, cells)) and not _RATIO.match(cells[0]):
             torn.append(row.line)
         else:
             table.remarks.add("skipped text", row.line)
+            if re.search(r"\w", "".join(cells)):
+                table.first_text = table.first_text or row
     if torn and not is_occasional(len(torn), count + len(torn)):
         raise MeatnoseError(
             f"{len(torn):,} rows, the first on line {torn[0]}, do not have the table's "
@@ -166,23 +174,37 @@ def _readings(rows: Iterable[Row], layout: Layout, table: Table) -> Iterator[Row
     table.remarks.add("skipped a row with too few or too many cells", *torn)
 
 
-def check_frame_count(count: int) -> None:
-    if count > limits.RECORDING_FRAMES:
-        raise MeatnoseError(
-            f"a recording has at most {limits.RECORDING_FRAMES:,} frames. If the file holds "
-            "several, give it a recording column, or give --breaks split."
-        )
-
-
 def _chunks(rows: Iterator[Row]) -> Iterator[list[Row]]:
     while chunk := list(itertools.islice(rows, _CHUNK_ROWS)):
         yield chunk
 
 
+def _key_columns(names: list[str], layout: Layout) -> list[int]:
+    """Those that may turn out to tell one recording from the next."""
+    worded = set(layout.filled_columns) - set(layout.value_columns)
+    return [
+        at
+        for at, name in enumerate(names)
+        if role_of(name) in GROUPING_ROLES or (at in worded and name != "-" and not role_of(name))
+    ]
+
+
+def _check_size(
+    sheet: Sheet, layout: Layout, first_line: int, names: list[str], options: ImportOptions
+) -> None:
+    key_columns = _key_columns(names, layout)
+    value_column = max({*layout.value_columns} - {*key_columns}, default=0)
+    keys = sheet.skim(Outline(first_line, layout.width, value_column, key_columns))
+    if not layout.title:  # Then no other line can begin a recording.
+        keys = (key for key in keys if key is not None)
+    naming = [at for at, each in enumerate(key_columns) if role_of(names[each]) is Role.RECORDING]
+    check_skimmed(keys, naming[0] if len(naming) == 1 else None, options.breaks == "split")
+
+
 def _within_frame_limit(
     chunks: Iterator[list[Row]], grouping: list[int], table: Table
 ) -> Iterator[list[Row]]:
-    """Stop reading once too many rows have passed with no sign of a new recording."""
+    """Where the skim could not tell, stop once too many rows have shown no new recording."""
     count, previous = 0, None
     for chunk in chunks:
         signs = {(at, *row.cells[at : at + 1]) for at in grouping for row in chunk}
@@ -192,15 +214,21 @@ def _within_frame_limit(
         yield chunk
 
 
-def _gather(chunks: Iterator[list[Row]], width: int, table: Table) -> Cells:
-    """The rows, with their stamps last, in an array that takes far less memory than lists do."""
+def _filled(table: Table, chunks: Iterable[list[Row]], names: list[str], layout: Layout) -> Table:
+    """The table with these rows, in arrays that take far less memory than lists do."""
     parts = []
     lines = array("q")
     for chunk in chunks:
         lines.extend(row.line for row in chunk)
-        texts = [[*_padded(row.cells, width), row.stamp] for row in chunk]
+        texts = [[*_padded(row.cells, layout.width), row.stamp] for row in chunk]
         parts.append(np.array(texts, dtype=np.dtypes.StringDType()))
-    if not parts:
+    if not lines:
         raise MeatnoseError("it has no rows of readings.")
-    table.lines = np.array(lines)
-    return np.concatenate(parts)
+    *cells, stamps = np.concatenate(parts).T
+    units = _padded(layout.units, layout.width)
+    return replace(
+        table,
+        columns=[Column(at + 1, name, units[at], cells[at]) for at, name in enumerate(names)],
+        lines=np.array(lines),
+        stamps=Column(0, "terminal's time stamp", "", stamps) if (stamps != "").any() else None,
+    )

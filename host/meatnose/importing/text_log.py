@@ -12,7 +12,7 @@ from meatnose.errors import MeatnoseError
 from meatnose.importing import records
 from meatnose.importing.cells import TIME, UNIT, is_value, is_words
 from meatnose.importing.records import Line
-from meatnose.importing.sheet import HEAD_ROWS, Remarks, Row, Sheet
+from meatnose.importing.sheet import HEAD_ROWS, Key, Outline, Remarks, Row, Sheet
 
 _SEPARATORS = "\t;|, "
 _VOTING_LINES = 30
@@ -23,6 +23,8 @@ _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 # "12:00:01.250 -> " from the Arduino IDE and PlatformIO, "[12:00:01] " from Tera Term and minicom.
 _STAMP = re.compile(r"([\d:.]{8,12}) -?>|\[([\d:. T-]{8,26})\]")
 _JSON_ARRAY = re.compile(r"\s*\[\s*\{")
+_NUMBER_START = re.compile(r"\W*\d")
+_HEADING_START = re.compile(r"[^\W\d]|\d+ ?% *[^\W\d]")
 _COMMENT_MARK = re.compile(r"# +|// *")
 # Rows as programs frame them: [1, 2], (1, 2), <1,2>, b'1,2\r\n' and "1,2,3;".
 _WRAPPED = re.compile(r"[\[(<]([^\[(<]*)[\])>]|b'(.*?)(?:\\[rn])*'|([^;,]*+,[^;]*+);")
@@ -32,11 +34,25 @@ _SPACES = re.compile(rf"(?<=\d)[ \t]+(?![ \t(\[]|{UNIT})|(?<=[^\d \t])[ \t]+(?![
 
 def read_text_log(path: Path, encoding: str) -> Iterator[Sheet]:
     """The file's one sheet, which can be read until the next is asked for."""
+
+    def record_sheet(rows: Iterator[Row]) -> Sheet:
+        names = next(rows)
+        return Sheet(itertools.chain([names], rows), partial(skim_records, names.cells), remarks)
+
+    def skim_records(names: list[str], outline: Outline) -> Iterator[Key | None]:
+        with path.open(encoding=encoding) as again:
+            yield from records.skim(again, names, outline)
+
+    def skim_table(outline: Outline) -> Iterator[Key | None]:
+        with path.open(encoding=encoding) as again:
+            texts = itertools.islice(again, outline.first_line - 1, None)
+            yield from _skim(texts, separator, bool(head[-1].stamp), outline)
+
     with path.open(encoding=encoding) as file:
         remarks = Remarks()
         if _JSON_ARRAY.match(file.read(100)):
             file.seek(0)
-            yield Sheet(records.read_json_array(file.read(), remarks), remarks)
+            yield record_sheet(records.read_json_array(file.read(), remarks))
             return
         file.seek(0)
         lines = _lines(iter(lambda: file.readline(_LONGEST_LINE), ""), remarks)
@@ -44,22 +60,30 @@ def read_text_log(path: Path, encoding: str) -> Iterator[Sheet]:
         lines = itertools.chain(head, lines)
         sample = [line.text for line in head if re.search(r"\d", line.text)][-_VOTING_LINES:]
         if rows := records.read_records(sample, lines, remarks):
-            yield Sheet(_without_torn_end(rows, remarks), remarks)
+            yield record_sheet(_without_torn_end(rows, remarks))
         else:
             separator = _separator(sample)
             rows = (
                 Row(line.number, _split(line.text, separator), line.stamp, line.ended)
                 for line in _with_quotes_closed(lines)
             )
-            count = partial(_count_numeric_lines, path, encoding)
-            yield Sheet(_without_torn_end(rows, remarks), remarks, separator, None, count)
+            yield Sheet(_without_torn_end(rows, remarks), skim_table, remarks, separator)
 
 
-def _count_numeric_lines(path: Path, encoding: str, first_line: int) -> int:
-    """It stops just past the limit on frames, which is all that the count is for."""
-    with path.open(encoding=encoding) as file:
-        numeric = (1 for text in itertools.islice(file, first_line - 1, None) if text[0].isdigit())
-        return sum(itertools.islice(numeric, limits.RECORDING_FRAMES + 1))
+def _skim(
+    texts: Iterable[str], separator: str, stamped: bool, outline: Outline
+) -> Iterator[Key | None]:
+    _, width, value_column, key_columns = outline
+    for raw in texts:
+        text = _STAMP.sub("", raw, count=1) if stamped else raw
+        cells = text.split(None if separator == " " else separator)
+        if key_columns and len(cells) != width:  # Quotes or units have moved the columns.
+            cells = _split(text.strip("\n"), separator)
+        probe = value_column if len(cells) == width else 0
+        if len(cells) >= width and _NUMBER_START.match(cells[probe]):
+            yield tuple([cells[column] for column in key_columns])
+        elif text.strip():
+            yield None
 
 
 def _lines(texts: Iterable[str], remarks: Remarks) -> Iterator[Line]:
@@ -75,7 +99,7 @@ def _lines(texts: Iterable[str], remarks: Remarks) -> Iterator[Line]:
             text, stamp = text[match.end() :].lstrip(" "), match[match.lastindex or 0]
         if match := _COMMENT_MARK.match(text):
             text = text[match.end() :]
-            if not text[:1].isalpha():  # NumPy writes the header as a comment.
+            if not _HEADING_START.match(text):  # NumPy writes the header as a comment.
                 remarks.add("skipped a comment", number)
                 continue
         if text.strip():

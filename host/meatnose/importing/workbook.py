@@ -1,17 +1,31 @@
 """Excel workbooks."""
 
+import itertools
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import openpyxl
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 
 from meatnose.errors import MeatnoseError
 from meatnose.importing.cells import as_cell
-from meatnose.importing.sheet import Row, Sheet
+from meatnose.importing.sheet import Key, Outline, Row, Sheet
+
+_SKIM_CHARACTERS = 1 << 20
+# A cell that holds a number, and the content of any cell apart from its formula.
+_NUMBER_CELL = r'<c r="{}\d+"(?![^>]* t="(?:s|str|inlineStr|e)")[^>/]*>'
+_CELL_CONTENT = r'<c r="{}\d+"[^>/]*>(?:<f[^>]*>(?:[^<]*</f>)?)?(.*?)</c>'
+
+# The size that a sheet states is never asked for. Some programs state a wrong one, which would cut
+# the sheet, and where there is none openpyxl parses the whole sheet in search of it.
+ReadOnlyWorksheet._get_size = ReadOnlyWorksheet.reset_dimensions  # type: ignore[attr-defined]
 
 
 def read_workbook(path: Path) -> Iterator[Sheet]:
@@ -23,7 +37,7 @@ def read_workbook(path: Path) -> Iterator[Sheet]:
             workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
         for worksheet in workbook.worksheets:
             if worksheet.sheet_state == "visible":
-                yield Sheet(_rows(worksheet), name=worksheet.title)
+                yield Sheet(_rows(worksheet), partial(_skim, worksheet), name=worksheet.title)
 
 
 @contextmanager
@@ -35,7 +49,6 @@ def _explaining_damage() -> Iterator[None]:
 
 
 def _rows(worksheet: Any) -> Iterator[Row]:
-    worksheet.reset_dimensions()  # Some programs state a wrong size, which would cut the sheet.
     width = 0
     with _explaining_damage():
         for number, row in enumerate(worksheet.iter_rows(), start=1):
@@ -44,6 +57,28 @@ def _rows(worksheet: Any) -> Iterator[Row]:
                 # A workbook does not store the empty cells at the end of a row.
                 width = max(width, len(cells))
             yield Row(number, cells + [""] * (width - len(cells)))
+
+
+def _skim(worksheet: Any, outline: Outline) -> Iterator[Key | None]:
+    """By searching the sheet's XML, which openpyxl takes a minute to parse at the limit."""
+    number = re.compile(_NUMBER_CELL.format(get_column_letter(outline.value_column + 1)))
+    keys = [
+        re.compile(_CELL_CONTENT.format(get_column_letter(at + 1))) for at in outline.key_columns
+    ]
+    first = f'r="{outline.first_line}"'
+    for row in itertools.dropwhile(lambda row: first not in row, _xml_rows(worksheet)):
+        if number.search(row):
+            yield tuple([found[1] if (found := key.search(row)) else "" for key in keys])
+        elif "</c>" in row:
+            yield None
+
+
+def _xml_rows(worksheet: Any) -> Iterator[str]:
+    rest = ""
+    with _explaining_damage(), worksheet._get_source() as xml:
+        while "</row>" in (text := rest + xml.read(_SKIM_CHARACTERS).decode("latin-1")):
+            *rows, rest = text.split("</row>")
+            yield from rows
 
 
 def _text(cell: Any) -> str:

@@ -48,6 +48,7 @@ WITH_TIME = {
     "messages between rows": plain(last=10) + "Pump on, valve 2 open\n" + log(ROW, first=10),
     "note on one row": plain().replace("419,298,542", "419,298,542,sample in"),
     "totals": plain() + "Total,8900,6700,11900\nAverage,445,335,595\n",
+    "averages with no heading": plain() + ",445.5,335.2,595.1\n",
     "torn last number": plain() + "20,468,371,6",
     "no last line end": plain().rstrip(),
     "zeros from an SD card": plain() + "\0" * 300,
@@ -102,6 +103,7 @@ WITHOUT_TIME = {
     "millis first": log(lambda t, a, b, c, **_: f"{903000 + 1000 * t + t % 3},{a},{b},{c}"),
     "pandas with no names": log(ROW, ",0,1,2"),
     "numbers for names": log("{a},{b},{c}", "0,1,2"),
+    "sensors by number": log("{a},{b},{c}", "2600,2602,822"),
     "row names from R": log('"{t}",{a},{b},{c}', f'"",{NAMES}'),
     "clock lost by Excel": timed(lambda t: "1.78476E+09"),
     "printed list": log("[{a}, {b}, {c}]"),
@@ -183,6 +185,12 @@ def test_frames_that_share_a_timestamp_are_spread(tmp_path, into_the_second):
     assert_array_equal(frames.time_s, TIME / 4)
 
 
+def test_one_repeated_timestamp_moves_no_other(tmp_path):
+    text = plain(last=10) + log(ROW, first=9)
+    frames = only_frames(import_text(tmp_path, text, "--label", "beef")[0])
+    assert frames.time_s.tolist() == sorted([*TIME, 9.5])
+
+
 def test_a_rate_still_reads_a_newest_first_log_upwards(tmp_path):
     dataset, _ = import_into(tmp_path, LOG_FORMS / "newest-first.csv", "--label", "x", "--rate", 2)
     assert_array_equal(only_frames(dataset).gas, GAS)
@@ -216,3 +224,13 @@ def test_a_decimal_comma_elsewhere_shows_that_points_group_thousands(tmp_path):
 def test_a_sensor_may_ramp_or_stay_flat(tmp_path):
     dataset, _ = import_text(tmp_path, log("{t},{t},7", "time,MQ2,MQ4"), "--label", "beef")
     assert dataset.channels == ("MQ2", "MQ4")
+
+
+@pytest.mark.parametrize(
+    "steps", ["000000000000000000000000", "000000100000-00000100000", "0-0100100010010010010010"]
+)
+def test_a_coarse_converters_channel_may_hold_still_or_creep(tmp_path, steps):
+    quiet = 286 + np.cumsum([-1 if step == "-" else int(step) for step in steps])
+    text = "".join(f"{value},{400 + (at // 2) ** 2 % 7}\n" for at, value in enumerate(quiet))
+    dataset, _ = import_text(tmp_path, text, "--label", "beef", "--rate", 1)
+    assert_array_equal(only_frames(dataset).gas[:, 0], quiet)

@@ -19,6 +19,16 @@ def test_pork_and_beef(tmp_path, real_data):
     assert_array_equal(gas, np.loadtxt(path, delimiter=",", skiprows=1, usecols=range(2, 10)))
 
 
+def test_the_climate_is_found_with_no_names(tmp_path, real_data):
+    lines = (real_data / "pork-beef" / "pork_adulteration.csv").read_text().splitlines()
+    table = np.loadtxt(lines[1:], delimiter=",", usecols=(0, *range(2, 12)))
+    logs = [tmp_path / f"{number}.csv" for number in range(1, 421, 21)]
+    for path in logs:
+        np.savetxt(path, table[table[:, 0] == int(path.stem), 1:], "%g", ",")
+    dataset, _ = import_into(tmp_path, *logs, "--label=meat", "--duration=120")
+    assert (len(dataset.recordings), len(dataset.channels)) == (20, 8)
+
+
 def test_wine(tmp_path, real_data):
     paths = sorted(real_data.glob("wine/*Q_Wines/*_R01.txt"))[::3]
     dataset, _ = import_into(

@@ -22,6 +22,7 @@ from tests.support.logs import (
     refuse_text,
     save,
     snapshot,
+    workbook_of,
 )
 
 NAMES = "MQ2,MQ4,MQ135"
@@ -36,6 +37,9 @@ BEEF_THEN_PORK = {
     "titles": log("{a},{b},{c}", "beef") + log("{a},{b},{c}", "pork", shift=7),
     "titles and headers": log("{a},{b},{c}", "beef,,", NAMES)
     + log("{a},{b},{c}", "", "pork,,", NAMES, shift=7),
+    "ruled titles": log("{a},{b},{c}", "--- beef ---") + log("{a},{b},{c}", "== pork ==", shift=7),
+    "an empty label cell": log("{a},{b},{c},beef").replace("beef", "", 1)
+    + log("{a},{b},{c},pork", shift=7),
     "stated": log("{a} {b} {c}", "Rig 2", "Label: beef")
     + log("{a} {b} {c}", "Label: pork", shift=7),
 }
@@ -53,9 +57,37 @@ def test_labels_in_the_file(tmp_path, form):
     assert_array_equal([dataset.frames(each).gas for each in dataset.recordings], [GAS, GAS + 7])
 
 
-@pytest.mark.parametrize("form", ["label last", "titles"])
+@pytest.mark.parametrize("form", ["label last", "titles", "an empty label cell"])
 def test_one_label_option_never_merges_classes(tmp_path, form):
     assert "'pork'" in refuse_text(tmp_path, BEEF_THEN_PORK[form], "--rate", 1, "--label", "beef")
+
+
+def test_a_title_may_give_the_shares(tmp_path):
+    titles = ["Sapi 75% Babi 25%", "beef 50 % / pork 50 %", "25% pork"]
+    text = "".join(log("{a},{b},{c}", f"# {title}", shift=at) for at, title in enumerate(titles))
+    assert labels(import_text(tmp_path, text, "--rate", 1)[0]) == titles
+
+
+@pytest.mark.parametrize("title", ["90:10", "minced beef with a little pork"])
+def test_an_unclear_title_never_joins_the_class_above(tmp_path, title):
+    text = log("{a},{b},{c}", "beef") + log("{a},{b},{c}", title, shift=7)
+    assert "line 22 may be the title" in refuse_text(tmp_path, text, "--rate", 1)
+    stated = text.replace(title, f"Label: {title}")
+    assert labels(import_text(tmp_path, stated, "--rate", 1)[0]) == ["beef", title]
+
+
+def test_a_misspelt_label_is_quoted(tmp_path):
+    text = log("beef,{t},{a}", "label,time,MQ2").replace("beef,5", "beeef,5")
+    assert "line 7 with label 'beeef' has only one row" in refuse_text(tmp_path, text)
+
+
+def test_a_label_has_one_spelling(tmp_path):
+    import_text(tmp_path, plain(), "--label", "pa\u0302te\u0301  fin")
+    import_text(tmp_path, plain(shift=1), "--label", "pâté fin")
+    dataset, _ = import_text(tmp_path, plain(shift=2), "--label", "Air")
+    assert labels(dataset) == ["pâté fin", "pâté fin", "air"]
+    other = save(tmp_path / "other.csv", plain(shift=3))
+    assert "only in case" in refusal("import", other, "--label=Pâté fin", "--out", dataset.path)
 
 
 def test_labels_may_be_words_or_numbers(tmp_path):
@@ -130,6 +162,13 @@ def test_a_folder_with_a_sub_folder_for_each_label(tmp_path):
         assert "photo.jpg: left out" in printed
 
 
+def test_a_nameless_word_does_not_overrule_the_folder(tmp_path):
+    save(tmp_path / "logs/beef/1.csv", log("{a},{b},{c},OK"))
+    command = (tmp_path / "logs", "--rate", 1)
+    assert "'beef', or 'OK'" in refusal("import", *command, "--out", tmp_path / "set")
+    assert labels(import_into(tmp_path, *command, "--columns=a,b,c,-")[0]) == ["beef"]
+
+
 def test_deeper_folders_need_a_pattern(tmp_path):
     save(tmp_path / "logs/mon/beef/1.csv", plain())
     assert "--name-pattern" in refusal("import", tmp_path / "logs", "--out", tmp_path / "set")
@@ -169,6 +208,14 @@ def test_a_workbook_holds_a_recording_on_each_sheet(tmp_path, workbook):
         assert_array_equal(frames.time_s, TIME)
         assert_allclose(frames.gas, number + GAS / 1000)
         assert_allclose([frames.temperature, frames.humidity], CLIMATE.T)
+
+
+def test_a_sheet_with_a_title_and_a_label_column(tmp_path):
+    rows = [[None, label, *row] for label in ("beef", "pork") for row in CLEAN.tolist()]
+    book = workbook_of([[None, "Run 3"], [], [None, "Kelas", *HEADER], *rows])
+    dataset, _ = import_into(tmp_path, save(tmp_path / "day.xlsx", book))
+    assert labels(dataset) == ["beef", "pork"]
+    assert_array_equal([dataset.frames(each).gas for each in dataset.recordings], [GAS, GAS])
 
 
 def test_a_pattern_picks_and_labels_sheets(tmp_path, workbook):

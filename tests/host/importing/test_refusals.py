@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from meatnose import limits
 from tests.support.cli import refusal
 from tests.support.logs import GAS, TIME, import_text, log, only_frames, plain, refuse_text, save
 
@@ -19,6 +18,11 @@ SETTLED = {
     "minutes or hours": (log("05:{t:02},{a},{b},{c}", HEADER), "--time-unit", "s"),
     "class number": (log("{t},{a},{b},{c},2", f"{HEADER},y"), "--columns", "time_s,a,b,c,-"),
     "share of pork": (log("{t},{a},{b},{c},0.25"), "--columns", "time_s,a,b,c,-"),
+    "share by an unknown name": (
+        log("{t},{a},{b},{c},12.5", f"{HEADER},mix"),
+        "--columns",
+        "time_s,a,b,c,-",
+    ),
     "short header": (log("{t},{a},{b},{c}", NAMES), "--columns", "time_s,a,b,c"),
     "unnamed numbers": (log("{t},{a},{b},{c},{rh}", f"{HEADER},"), "--columns", "time_s,a,b,c,-"),
     "counter restarts": (
@@ -157,26 +161,3 @@ def test_a_missing_or_unreadable_file_is_named(tmp_path):
     assert "gone.csv does not exist" in refusal("import", tmp_path / "gone.csv", *out)
     assert "Save it as .xlsx" in refusal("import", save(tmp_path / "old.xls", "x"), *out)
     assert "not an Excel workbook" in refusal("import", save(tmp_path / "bad.xlsx", "x"), *out)
-
-
-@pytest.mark.parametrize("row", [b"411,288\n", b"beef,411\n"])
-def test_too_many_frames_are_refused_before_the_rest_is_read(tmp_path, monkeypatch, row):
-    monkeypatch.setattr(limits, "RECORDING_FRAMES", 100)
-    text = row * 30_000 + b"\xff"
-    assert "at most 100 frames" in refuse_text(tmp_path, text, "--label", "beef", "--rate", 1)
-
-
-def test_the_frame_limit_is_for_each_recording(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "RECORDING_FRAMES", 20)
-    import_text(tmp_path / "one", plain(), "--label", "beef")
-    two = log("{a},{b},beef") + log("{b},{c},pork")
-    assert len(import_text(tmp_path / "two", two, "--rate", 1)[0].recordings) == 2
-    monkeypatch.setattr(limits, "RECORDING_FRAMES", 19)
-    assert "at most 19 frames" in refuse_text(tmp_path, plain(), "--label", "beef")
-    assert "at most 19 frames" in refuse_text(tmp_path, two, "--rate", 1)
-
-
-def test_too_many_recordings_are_refused(tmp_path):
-    count = limits.DATASET_RECORDINGS + 1
-    text = "recording,MQ2\n" + "".join(f"{number},411\n" for number in range(count))
-    assert "at most 100,000" in refuse_text(tmp_path, text, "--label", "beef", "--rate", 1)

@@ -1,0 +1,121 @@
+"""Too much is refused before it is read, and a long file of many recordings is not."""
+
+import json
+
+import pytest
+
+from meatnose import limits
+from tests.support.cli import refusal
+from tests.support.logs import import_into, refuse_text, save, workbook_of
+
+# More rows than are read before the rest is skimmed.
+LIMIT = 2100
+UNREADABLE = "x" * 30_000 + "\n"
+
+
+def readings(count):
+    return [(400 + row * row % 37, 280 + row * row % 41) for row in range(count)]
+
+
+def lines(template, header="", title=""):
+    def write(recordings, after):
+        texts = [header]
+        for name, count in recordings:
+            texts.append(title.format(name))
+            texts += [template.format(name, a, b) + "\n" for a, b in readings(count)]
+        return "log.txt", "".join(texts) + UNREADABLE * after
+
+    return write
+
+
+def json_array(recordings, after):
+    items = [
+        {"MQ2": a, "MQ4": b, "label": name}
+        for name, count in recordings
+        for a, b in readings(count)
+    ]
+    return "log.json", json.dumps(items) + "damage" * after
+
+
+def workbook(titled):
+    def write(recordings, after):
+        rows = [] if titled else [["MQ2", "MQ4", "label"]]
+        for name, count in recordings:
+            rows += [[name]] * titled
+            rows += [[a, b] if titled else [a, b, name] for a, b in readings(count)]
+        return "log.xlsx", workbook_of(rows + [["MQ4", "MQ2", "time"]] * after)
+
+    return write
+
+
+FORMS = {
+    "label column": lines("{1},{2},{0}", "MQ2,MQ4,label\n"),
+    "no header": lines("{0};{1};{2}"),
+    "quoted comma": lines('"raw, {0}",{1},{2}', "label,MQ2,MQ4\n"),
+    "spaces and units": lines("{1} mV {2} mV {0}"),
+    "terminal stamps": lines("12:00:00.250 -> {0},{1},{2}"),
+    "titles": lines("{1},{2}", title="{0}\n"),
+    "named values": lines("MQ2: {1} MQ21: {2} label: {0}"),
+    "a value a line": lines("label={0} MQ2={1}\nMQ4={2}"),
+    "json lines": lines('{{"label": "cut {0}", "gas": [{1}, {2}], "temp": 27}}'),
+    "json array": json_array,
+    "workbook": workbook(titled=False),
+    "workbook with titles": workbook(titled=True),
+}
+
+
+@pytest.fixture
+def low_limit(monkeypatch):
+    monkeypatch.setattr(limits, "RECORDING_FRAMES", LIMIT)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_one_frame_too_many_is_refused_before_it_is_read(tmp_path, low_limit, form):
+    name, content = FORMS[form]([("beef", 20), ("pork", LIMIT + 1)], after=True)
+    log = save(tmp_path / name, content)
+    assert "at most 2,100 frames" in refusal("import", log, "--rate=1", "--out", tmp_path / "set")
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_limit_is_for_each_recording(tmp_path, low_limit, form):
+    name, content = FORMS[form]([("beef", LIMIT), ("pork", 20)], after=False)
+    dataset, _ = import_into(tmp_path, save(tmp_path / name, content), "--rate=1")
+    assert [each.frames for each in dataset.recordings] == [LIMIT, 20]
+
+
+def test_a_numbered_recording_column_parts_the_frames(tmp_path, low_limit):
+    _, text = lines("{1},{0},{2}", "MQ2,run,MQ4\n")([(1, LIMIT), (2, 20)], after=False)
+    dataset, _ = import_into(tmp_path, save(tmp_path / "log.csv", text), "--rate=1", "--label=x")
+    assert [each.frames for each in dataset.recordings] == [LIMIT, 20]
+
+
+def test_breaks_may_part_the_frames(tmp_path, low_limit):
+    text = "time_s,MQ2\n" + "".join(f"{row % LIMIT},{row % 7}\n" for row in range(LIMIT + 20))
+    assert "--breaks split" in refuse_text(tmp_path, text, "--label=x")
+    dataset, _ = import_into(tmp_path, tmp_path / "log.csv", "--label=x", "--breaks=split")
+    assert [each.frames for each in dataset.recordings] == [LIMIT, 20]
+
+
+def test_a_short_file_is_held_to_the_limit_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "RECORDING_FRAMES", 19)
+    _, text = FORMS["label column"]([("beef", 19), ("pork", 20)], after=False)
+    assert "at most 19 frames" in refuse_text(tmp_path, text, "--rate=1")
+
+
+def test_reading_stops_where_messages_could_be_titles(tmp_path, low_limit):
+    _, text = lines("{1},{2}\nSensor is warming up...", title="{0}\n")([("beef", 6000)], True)
+    assert "at most 2,100 frames" in refuse_text(tmp_path, text, "--rate=1")
+
+
+def test_too_many_recordings_are_refused_before_they_are_read(tmp_path):
+    count = limits.DATASET_RECORDINGS + 1
+    text = "recording,MQ2\n" + "".join(f"{number},411\n" for number in range(count)) + UNREADABLE
+    assert "at most 100,000" in refuse_text(tmp_path, text, "--label=x", "--rate=1")
+
+
+def test_the_65th_channel_is_refused_before_the_rest_is_read(tmp_path):
+    rows = [f"{row}{f',{a}' * 64}" for row, (a, _) in enumerate(readings(LIMIT))]
+    wide = "".join(f"{row},{row[-3:]}\n" for row in rows) + UNREADABLE
+    assert "65 gas channels" in refuse_text(tmp_path, wide, "--label=x", "--rate=1")
+    legal = save(tmp_path / "legal.csv", "\n".join(rows))
+    assert len(import_into(tmp_path, legal, "--label=x", "--rate=1")[0].channels) == 64
