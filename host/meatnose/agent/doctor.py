@@ -13,15 +13,13 @@ from meatnose.agent.live import millivolts
 from meatnose.agent.status import MISMATCHES, TRIAL_REASONS, Status, describe_fault, describe_state
 from meatnose_firmware import states
 from meatnose_firmware.health import Health, default_limits
+from meatnose_firmware.notices import FEW_TRACES, FEW_VERDICTS
 
 _FRAMES = 10
 # The firmware's rule can take this many to call a channel noisy, so a jumpy one is given them.
 _MOST_FRAMES = 30
 _JUMPY_COUNTS = 150
 _FRAME_PATIENCE_S = 4
-# Where the screen begins to warn.
-_FEW_VERDICTS = 300
-_FEW_TRACES = 10
 _OPTIONAL_PARTS = {"ds3231": "the unit loses the time when it is switched off"}
 
 
@@ -141,8 +139,8 @@ def _check_supplies(status: Status, checkup: Checkup) -> None:
             f"The unit cannot use its log ({status.log_problem}), so it saves no verdict. "
             "Flash it with the newest meatnose."
         )
-    elif status.verdicts_free <= _FEW_VERDICTS or (
-        status.traces_free <= _FEW_TRACES and status.unpulled
+    elif status.verdicts_free <= FEW_VERDICTS or (
+        status.traces_free <= FEW_TRACES and status.unpulled
     ):
         checkup.problems.append(
             f"Storage has room for only {status.verdicts_free} verdicts and {status.traces_free} "

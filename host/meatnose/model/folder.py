@@ -14,6 +14,7 @@ from meatnose.model.inputs import Inputs, inputs_for
 from meatnose.model.running import import_source
 from meatnose_codegen.emit import identity_of
 from meatnose_codegen.fitted import Classifier
+from meatnose_firmware.fit import INTERFACE
 
 MODULE = "model.py"
 CARD = "card.json"
@@ -68,7 +69,13 @@ def load_model(path: Path | str) -> Model:
     source = _read(path / MODULE)
     if identity_of(source) != card.identity:
         raise _damaged(path / MODULE)
-    return Model(path, card, import_source(source))
+    module = import_source(source)
+    if module.INTERFACE != INTERFACE:
+        raise MeatnoseError(
+            f"{path} has model interface {module.INTERFACE}, and this meatnose runs interface "
+            f"{INTERFACE}. Train it again, or use the meatnose that made it."
+        )
+    return Model(path, card, module)
 
 
 def check_destination(path: Path) -> None:

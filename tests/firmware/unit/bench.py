@@ -4,7 +4,6 @@ import functools
 import itertools
 import tempfile
 from pathlib import Path
-from types import SimpleNamespace
 
 from meatnose.agent.build import firmware_sources
 from meatnose.agent.compiler import compile_modules
@@ -40,13 +39,6 @@ def short_protocol(delay_s=2, sample_s=4, purge_s=2, period_ms=100):
 def quick_board(**changes):
     """Ready at once, and done with a test in eight seconds."""
     return board(**{"protocol": short_protocol(), "settle": False} | changes)
-
-
-def altered(model, path, **names):
-    """The model with some of what it states about itself changed."""
-    lines = [f"{name} = {value!r}" for name, value in names.items()]
-    path.write_text("\n".join([model.module_path.read_text("utf-8"), *lines, ""]), "utf-8")
-    return SimpleNamespace(module_path=path, module=model.module)
 
 
 @functools.cache

@@ -3,7 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from meatnose_firmware import trial
-from tests.firmware.unit.bench import altered, board
+from tests.firmware.unit.bench import board
+from tests.support.models import altered
 
 DAY_S = 24 * 3600
 VALIDATED = {
@@ -44,7 +45,7 @@ def validated(switch_on, model, tmp_path):
     def validated(**changes):
         unit = switch_on(board(clock=None))
         names = VALIDATED | {"UNITS": (unit.identity,), "LAST_TEST": 0} | changes
-        unit.provision(altered(model, tmp_path / "model.py", **names))
+        unit.provision(altered(model, tmp_path, **names))
         unit.reach("ready")
         return unit
 

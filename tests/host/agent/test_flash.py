@@ -1,7 +1,6 @@
 import json
 import time
 from base64 import b64encode
-from types import SimpleNamespace
 
 import pytest
 
@@ -10,19 +9,9 @@ from meatnose.agent.compiler import Target, compile_modules
 from meatnose.agent.connection import connect
 from meatnose.agent.flash import flash
 from meatnose.errors import MeatnoseError
-from meatnose.model.running import import_source
 from tests.support.bench import another_firmware, bench_at, fill_storage
 from tests.support.cli import refusal, run, run_json
-
-
-def altered(model, folder, **constants):
-    """The model with other constants, as no training would give them quickly."""
-    lines = (f"\n{name} = {value}\n" for name, value in constants.items())
-    source = model.module_path.read_text("utf-8") + "".join(lines)
-    (folder / "model.py").write_text(source, "utf-8")
-    return SimpleNamespace(
-        path=folder, module_path=folder / "model.py", module=import_source(source)
-    )
+from tests.support.models import Code, altered
 
 
 def assert_runs(bench, model):
@@ -89,7 +78,7 @@ def test_models_replace_each_other_and_roll_back_without_touching_the_log(screen
 
 def test_only_a_model_validated_for_this_unit_installs_without_trial(bench, models, tmp_path):
     today = int(time.time() // 86400)
-    valid = {"STATUS": "'validated'", "UNITS": (bench.unit.identity,), "RECORDED_DAY": today}
+    valid = {"STATUS": "validated", "UNITS": (bench.unit.identity,), "RECORDED_DAY": today}
     resets = len(bench.unit.resets)
     with bench.plugged_in() as port:
         assert "not validated" in refusal("flash", "--port", port, "--model", models[0].path)
@@ -119,8 +108,8 @@ def test_a_blank_board_gets_the_status_rule_too(blank, models):
         ({"CHANNELS": ("s1", "s9")}, r"channels that the unit lacks \(s9;"),
         ({"TIMING": (100, 200, 1200, 1200)}, "another protocol.*20, 120, 120 s.*4, 16, 30 s"),
         ({"INTERFACE": 99}, "does not know"),
-        ({"SELF_TEST": "((SELF_TEST[0][0], SELF_TEST[1][1]),)"}, "self-test"),
-        ({"HEAVY": "bytearray(2_000_000)"}, "memory"),
+        ({"SELF_TEST": Code("((SELF_TEST[0][0], SELF_TEST[1][1]),)")}, "self-test"),
+        ({"HEAVY": Code("bytearray(2_000_000)")}, "memory"),
     ],
 )
 def test_a_model_that_cannot_run_leaves_the_old_one(screening, models, tmp_path, constants, cause):
@@ -140,7 +129,7 @@ def test_a_version_that_fails_only_after_the_switch_is_taken_back(
         "__import__('sys').implementation.name == 'cpython' "
         "or 'unit.json.new' in __import__('os').listdir('/')"
     )
-    fickle = altered(models[1], tmp_path, LABELS=f"LABELS if {rehearsing} else {afterwards}")
+    fickle = altered(models[1], tmp_path, LABELS=Code(f"LABELS if {rehearsing} else {afterwards}"))
 
     with monkeypatch.context() as patch, screening.plugged_in() as port:
         if cause == "did not start":

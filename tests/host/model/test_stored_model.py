@@ -7,7 +7,7 @@ import pytest
 
 from meatnose.model import load_model
 from meatnose_firmware import selftest
-from tests.support.cli import run, run_json
+from tests.support.cli import refusal, run, run_json
 
 STORED = Path(__file__).with_name("version-1")
 
@@ -16,6 +16,11 @@ STORED = Path(__file__).with_name("version-1")
 def test_it_gives_the_verdicts_that_it_always_gave(command):
     expected = json.loads((STORED / "predictions.json").read_text())
     assert run_json(command, STORED / "model", STORED / "recordings") == expected
+
+
+def test_a_release_with_another_interface_refuses_it_by_name(monkeypatch):
+    monkeypatch.setattr("meatnose.model.folder.INTERFACE", 99)
+    assert "runs interface 99" in refusal("predict", STORED / "model", STORED / "recordings")
 
 
 def test_it_passes_its_self_test_and_can_be_exported(tmp_path):
