@@ -86,6 +86,14 @@ class Health:
             self.reason = _REASONS[found & 7]
             self.channel = found >> 3
 
+    def may_prove_stuck(self, frames: int, last_frame: int) -> bool:
+        """Whether a channel has not moved in all `frames`, and is stuck if it stays so."""
+        state = self._state
+        for at in range(_HEAD_WORDS, len(state), _WORDS):
+            if state[at + _REPEATS] >= frames and state[at + _STUCK_LIMIT] <= last_frame:
+                return True
+        return False
+
     def repeat(self) -> None:
         """Put the latest frame in the ring again, in the place of one that was not taken."""
         state, ring = self._state, self._despiked

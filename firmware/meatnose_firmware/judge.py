@@ -28,8 +28,11 @@ class Judge:
         )
         self._previous_claim: int | None = None
 
-    def weigh(self, index: int) -> bool:
-        """Evaluate one checkpoint, each in its turn. True if that settles the verdict."""
+    def weigh(self, index: int, must_wait: bool) -> bool:
+        """Evaluate one checkpoint, each in its turn. True if that settles the verdict.
+
+        With `must_wait`, only the last checkpoint may decide.
+        """
         model, verdict = self._model, self._verdict
         _, recipe, score, rules = model.CHECKPOINTS[index]
 
@@ -47,7 +50,7 @@ class Judge:
         agrees = claim == self._previous_claim
         self._previous_claim = claim
         is_last = index == len(model.CHECKPOINTS) - 1
-        if not (is_last or agrees):
+        if not is_last and (must_wait or not agrees):
             return False
 
         (label_margin, no_pork_margin, pork_margin), odour_checks = rules

@@ -68,7 +68,8 @@ class Screening:
             return self.fail(health.reason, health.channel)
         if frames != self._checkpoint_frames[self._checkpoint]:
             return False
-        if self._judge and self._judge.weigh(self._checkpoint):
+        must_wait = health.may_prove_stuck(frames, self.last_frame)
+        if self._judge and self._judge.weigh(self._checkpoint, must_wait):
             return self._settle()
         self._checkpoint += 1
         return False

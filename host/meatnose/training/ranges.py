@@ -3,6 +3,7 @@
 import numpy as np
 
 from meatnose.features import Counts, Integers, despike
+from meatnose.folds import Indices
 from meatnose.limits import LARGEST_COUNT
 from meatnose.model.scale import RAIL_MARGIN_COUNTS
 from meatnose.training.inner import TrainingSet
@@ -44,7 +45,11 @@ def health_limits(training: TrainingSet) -> tuple[tuple[int, int, int, int], ...
     _, _, stuck, roughness = np.array([health.default_limits(period_ms)] * len(floors)).T
     if len(measured):
         shortest = max(_SHORTEST_STUCK_FRAMES, _SHORTEST_STUCK_MS // period_ms)
-        stuck = np.maximum(_STUCK_FACTOR * _typical_worst(_longest_flat(measured)), shortest)
+        last_frame = material.schedule.frames(-1)
+        stuck = _STUCK_FACTOR * _typical_worst(_longest_flat(measured))
+        lively = _lively_channels(measured[:, :last_frame])
+        stuck[lively] = np.minimum(stuck[lively], last_frame)
+        stuck = np.maximum(stuck, shortest)
         roughness = _ROUGHNESS_FACTOR * np.maximum(
             _typical_worst(_peak_roughness(measured)),
             _smallest_steps(measured) << health.ROUGHNESS_FADE_BITS,
@@ -53,6 +58,15 @@ def health_limits(training: TrainingSet) -> tuple[tuple[int, int, int, int], ...
         (int(floor), int(ceiling), int(frames), int(rough))
         for floor, ceiling, frames, rough in zip(floors, ceilings, stuck, roughness, strict=True)
     )
+
+
+def _lively_channels(counts: Counts) -> Indices:
+    """Those that are stuck if they never move in a test, since nearly all healthy ones do move."""
+    is_flat = np.ptp(counts, axis=1) == 0
+    liveliest_first = np.argsort(is_flat.sum(axis=0), kind="stable")
+    some_flat = np.logical_or.accumulate(is_flat[:, liveliest_first], axis=1).mean(axis=0)
+    lively: Indices = liveliest_first[some_flat <= 1 - _TYPICAL_WORST]
+    return lively
 
 
 def baseline_limits(training: TrainingSet) -> tuple[Range, ...] | None:

@@ -1,9 +1,14 @@
 """Default options on the real recordings. benchmarks/trust.py prints these figures."""
 
+import itertools
+
+import numpy as np
 import pytest
 
 from benchmarks.real_sets import import_real_set
+from meatnose.dataset import load_dataset
 from tests.support.cli import run_json
+from tests.support.training import with_gas
 
 FAULTS = ("dead", "stuck", "saturated", "noisy")
 
@@ -35,6 +40,17 @@ def test_pork_and_beef(train, tmp_path):
     replayed = run_json("replay", tmp_path / "model", tmp_path / "pork")
     assert len(replayed) == 420
     assert replayed == run_json("predict", tmp_path / "model", tmp_path / "pork")
+
+    # Its healthy channels are flat for up to a minute, so a frozen one must be waited for.
+    channels = itertools.cycle(range(8))
+
+    def freeze(gas):
+        return np.where(np.arange(8) == next(channels), gas[0], gas)
+
+    frozen = with_gas(load_dataset(tmp_path / "pork"), tmp_path / "frozen", freeze)
+    assert {row["outcome"] for row in run_json("predict", tmp_path / "model", frozen.path)} == {
+        "fault"
+    }
 
 
 def test_wine(train):

@@ -54,6 +54,24 @@ def test_what_is_not_meat_is_never_decided(sample, reason, trained, simulate):
     assert answers(trained, dataset) == {("unsure", reason)}
 
 
+def test_a_frozen_channel_is_waited_for_where_healthy_ones_are_flat_for_long(simulate, tmp_path):
+    def coarse(gas):
+        """The first channel tells nothing, and moves once in a test."""
+        return np.column_stack([5000 + (np.arange(len(gas)) >= 50), gas[:, 1:]])
+
+    def frozen(gas):
+        return np.column_stack([np.full(len(gas), 5000), gas[:, 1:]])
+
+    dataset = simulate("days", LABELS, days=5, timing=TIMING)
+    healthy = with_gas(dataset, tmp_path / "coarse", coarse)
+    model = tmp_path / "model"
+    run_json("train", healthy.path, "--out", model, *QUICK)
+    rows = run_json("predict", model, healthy.path)
+    # It moves 15 s into the sample, between the second checkpoint and the third.
+    assert min(row["seconds"] for row in rows if row["outcome"] == "decided") == 20
+    assert answers(model, with_gas(dataset, tmp_path / "frozen", frozen)) == {("fault", "stuck")}
+
+
 def test_a_watered_down_odour_is_not_decided(trained, specimens, tmp_path):
     def dilute(gas):
         baseline = gas[:20].mean(axis=0)
