@@ -71,6 +71,10 @@ def command(
         print_json(summary)
     else:
         _print_summary(summary)
+        if "sensors" in summary and any(
+            each.pork_percent is None for each in recordings.trainable()
+        ):
+            print("For a verdict on pork, add --clean with the labels that hold none.")
 
 
 def _print_summary(summary: dict[str, Any]) -> None:
@@ -93,5 +97,3 @@ def _print_summary(summary: dict[str, Any]) -> None:
     print(f"Report: {summary['report']}")
     if "sensors" in summary:
         print(f"{summary['sensors']['advice']}:\n  {summary['sensors']['command']}")
-        if reminder := summary["sensors"].get("reminder"):
-            print(reminder)
