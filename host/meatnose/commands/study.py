@@ -52,7 +52,7 @@ def command(
       meatnose study oens pork --out pork-study
     """
     from meatnose.console import print_json
-    from meatnose.dataset import load_dataset
+    from meatnose.dataset import AIR, load_dataset
 
     options = {"windows": windows, "repeats": repeats, "trees": trees}
     given = {name: value for name, value in options.items() if value is not None}
@@ -71,9 +71,8 @@ def command(
         print_json(summary)
     else:
         _print_summary(summary)
-        if "sensors" in summary and any(
-            each.pork_percent is None for each in recordings.trainable()
-        ):
+        shares = [each.pork_percent for each in recordings.trainable() if each.label != AIR]
+        if "sensors" in summary and None in shares:
             print("For a verdict on pork, add --clean with the labels that hold none.")
 
 
