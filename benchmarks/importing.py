@@ -51,6 +51,12 @@ def import_rows(folder: Path, count: int, header: str = _HEADER, row: str = _ROW
     return run_meatnose("import", log, "--out", folder / "set", *_ROW_OPTIONS, may_fail=True)
 
 
+def import_titled(folder: Path, count: int) -> Finished:
+    log = folder / "log.csv"
+    log.write_text("".join(f"cut{number}\n" + f"{_ROW}\n" * 10 for number in range(count)))
+    return run_meatnose("import", log, "--out", folder / "set", "--rate=10", may_fail=True)
+
+
 def import_workbook(folder: Path, count: int) -> Finished:
     book, log = openpyxl.Workbook(write_only=True), folder / "log.xlsx"
     sheet = book.create_sheet()
@@ -75,6 +81,7 @@ def main() -> None:
         ("as named values", partial(import_rows, header="", row=_PAIRS), _TOO_LONG),
         ("in a workbook", import_workbook, _TOO_LONG),
         ("a recording too many", numbered, 10 * (limits.DATASET_RECORDINGS + 1)),
+        ("the same, under titles", import_titled, limits.DATASET_RECORDINGS + 1),
         ("a channel too many", wide, limits.RECORDING_FRAMES),
     )
     rows = []

@@ -11,6 +11,8 @@ _LINES_SHOWN = 5
 
 # A frame's cells in the columns that can tell one recording from the next.
 Key = tuple[str, ...]
+# A frame's key, or the cells of any other row: None where they are not known.
+Skimmed = Key | list[str] | None
 
 
 class Row(NamedTuple):
@@ -51,8 +53,8 @@ class Outline(NamedTuple):
 @dataclass
 class Sheet:
     rows: Iterator[Row]
-    # A key for each frame, and None for anything else, far faster than the rows can be read.
-    skim: Callable[[Outline], Iterator[Key | None]]
+    # Far faster than the rows can be read.
+    skim: Callable[[Outline], Iterator[Skimmed]]
     remarks: Remarks = field(default_factory=Remarks)
     separator: str = ""  # between the cells of a text file; a space stands for any run of them
     name: str | None = None  # in a workbook

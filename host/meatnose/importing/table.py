@@ -17,7 +17,7 @@ from meatnose.importing.gaps import is_occasional
 from meatnose.importing.headings import GROUPING_ROLES, Role, role_of
 from meatnose.importing.layout import Layout, find_layout, known_names
 from meatnose.importing.options import ImportOptions
-from meatnose.importing.sheet import HEAD_ROWS, Outline, Remarks, Row, Sheet
+from meatnose.importing.sheet import HEAD_ROWS, Key, Outline, Remarks, Row, Sheet, Skimmed
 from meatnose.importing.sizes import check_frame_count, check_skimmed
 
 Cells = NDArray[Any]
@@ -194,11 +194,29 @@ def _check_size(
 ) -> None:
     key_columns = _key_columns(names, layout)
     value_column = max({*layout.value_columns} - {*key_columns}, default=0)
-    keys = sheet.skim(Outline(first_line, layout.width, value_column, key_columns))
-    if not layout.title:  # Then no other line can begin a recording.
-        keys = (key for key in keys if key is not None)
-    naming = [at for at, each in enumerate(key_columns) if role_of(names[each]) is Role.RECORDING]
-    check_skimmed(keys, naming[0] if len(naming) == 1 else None, options.breaks == "split")
+    skimmed = sheet.skim(Outline(first_line, layout.width, value_column, key_columns))
+    roles = [role_of(names[each]) for each in key_columns]
+    # Of two columns with one role, either may be the one that counts.
+    naming = [
+        at for at, role in enumerate(roles) if role in GROUPING_ROLES and roles.count(role) == 1
+    ]
+    keys: Iterator[Key] = (key for key in skimmed if isinstance(key, tuple))
+    if layout.title:
+        keys = _under_titles(skimmed, layout)
+        naming += [-1] * (options.breaks != "join")
+    check_skimmed(keys, naming, Role.RECORDING in roles, options.breaks == "split")
+
+
+def _under_titles(skimmed: Iterable[Skimmed], layout: Layout) -> Iterator[Key]:
+    """Each key ends in the place of the latest row that may be a title, and of the latest title."""
+    possible = certain = "first"
+    for place, row in enumerate(skimmed):
+        if isinstance(row, tuple):
+            yield (*row, possible, certain)
+        elif row is None:
+            possible = str(place)
+        elif layout.title_in(row):
+            certain = str(place)
 
 
 def _within_frame_limit(

@@ -12,7 +12,7 @@ from meatnose.errors import MeatnoseError
 from meatnose.importing import records
 from meatnose.importing.cells import TIME, UNIT, is_value, is_words
 from meatnose.importing.records import Line
-from meatnose.importing.sheet import HEAD_ROWS, Key, Outline, Remarks, Row, Sheet
+from meatnose.importing.sheet import HEAD_ROWS, Key, Outline, Remarks, Row, Sheet, Skimmed
 
 _SEPARATORS = "\t;|, "
 _VOTING_LINES = 30
@@ -43,7 +43,7 @@ def read_text_log(path: Path, encoding: str) -> Iterator[Sheet]:
         with path.open(encoding=encoding) as again:
             yield from records.skim(again, names, outline)
 
-    def skim_table(outline: Outline) -> Iterator[Key | None]:
+    def skim_table(outline: Outline) -> Iterator[Skimmed]:
         with path.open(encoding=encoding) as again:
             texts = itertools.islice(again, outline.first_line - 1, None)
             yield from _skim(texts, separator, bool(head[-1].stamp), outline)
@@ -72,7 +72,7 @@ def read_text_log(path: Path, encoding: str) -> Iterator[Sheet]:
 
 def _skim(
     texts: Iterable[str], separator: str, stamped: bool, outline: Outline
-) -> Iterator[Key | None]:
+) -> Iterator[Skimmed]:
     _, width, value_column, key_columns = outline
     for raw in texts:
         text = _STAMP.sub("", raw, count=1) if stamped else raw
@@ -83,7 +83,7 @@ def _skim(
         if len(cells) >= width and _NUMBER_START.match(cells[probe]):
             yield tuple([cells[column] for column in key_columns])
         elif text.strip():
-            yield None
+            yield _split(text.strip(), separator)
 
 
 def _lines(texts: Iterable[str], remarks: Remarks) -> Iterator[Line]:

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import openpyxl
 from openpyxl.utils import get_column_letter
@@ -23,17 +24,16 @@ _SKIM_CHARACTERS = 1 << 20
 _NUMBER_CELL = r'<c r="{}\d+"(?![^>]* t="(?:s|str|inlineStr|e)")[^>/]*>'
 _CELL_CONTENT = r'<c r="{}\d+"[^>/]*>(?:<f[^>]*>(?:[^<]*</f>)?)?(.*?)</c>'
 
-# The size that a sheet states is never asked for. Some programs state a wrong one, which would cut
-# the sheet, and where there is none openpyxl parses the whole sheet in search of it.
-ReadOnlyWorksheet._get_size = ReadOnlyWorksheet.reset_dimensions  # type: ignore[attr-defined]
-
 
 def read_workbook(path: Path) -> Iterator[Sheet]:
     """The visible sheets, with formulas as Excel last computed them."""
     with path.open("rb") as file, warnings.catch_warnings():
         # openpyxl warns of styles and extensions that it drops.
         warnings.filterwarnings("ignore", module="openpyxl")
-        with _explaining_damage():
+        # The size that a sheet states is never asked for. A wrong one would cut the sheet, and
+        # where there is none openpyxl parses the whole sheet in search of it.
+        sizeless = patch.object(ReadOnlyWorksheet, "_get_size", ReadOnlyWorksheet.reset_dimensions)
+        with _explaining_damage(), sizeless:
             workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
         for worksheet in workbook.worksheets:
             if worksheet.sheet_state == "visible":

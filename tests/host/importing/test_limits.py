@@ -102,8 +102,8 @@ def test_a_short_file_is_held_to_the_limit_too(tmp_path, monkeypatch):
     assert "at most 19 frames" in refuse_text(tmp_path, text, "--rate=1")
 
 
-def test_reading_stops_where_messages_could_be_titles(tmp_path, low_limit):
-    _, text = lines("{1},{2}\nSensor is warming up...", title="{0}\n")([("beef", 6000)], True)
+def test_messages_under_a_title_do_not_part_the_frames(tmp_path, low_limit):
+    _, text = lines("{1},{2}\nSensor is warming up...", title="{0}\n")([("beef", LIMIT + 1)], True)
     assert "at most 2,100 frames" in refuse_text(tmp_path, text, "--rate=1")
 
 
@@ -111,6 +111,18 @@ def test_too_many_recordings_are_refused_before_they_are_read(tmp_path):
     count = limits.DATASET_RECORDINGS + 1
     text = "recording,MQ2\n" + "".join(f"{number},411\n" for number in range(count)) + UNREADABLE
     assert "at most 100,000" in refuse_text(tmp_path, text, "--label=x", "--rate=1")
+
+
+@pytest.mark.parametrize("form", ["label column", "titles", "named values", "workbook"])
+def test_recordings_that_only_a_label_parts_are_counted_too(tmp_path, monkeypatch, form):
+    monkeypatch.setattr(limits, "DATASET_RECORDINGS", 4)
+    recordings = [(("beef", "pork")[number % 2], 600 + number) for number in range(5)]
+    name, content = FORMS[form](recordings, after=True)
+    log = save(tmp_path / name, content)
+    assert "at most 4" in refusal("import", log, "--rate=1", "--out", tmp_path / "set")
+
+    save(log, FORMS[form](recordings[:4], after=False)[1])
+    assert len(import_into(tmp_path, log, "--rate=1")[0].recordings) == 4
 
 
 def test_the_65th_channel_is_refused_before_the_rest_is_read(tmp_path):
