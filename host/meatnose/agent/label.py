@@ -39,6 +39,7 @@ class Labelled:
     test: int
     label: str
     pork_percent: int | None
+    replaced: str | None  # the other label that the test had
     verdict: str | None  # None for a recording from `record`
     recording: str | None  # None if the unit had no room for the trace
     trains: bool
@@ -62,6 +63,7 @@ def label_test(path: Path, test: int, unit: str | None, result: Result) -> Label
         share = agreed_pork_percent(result.label, result.pork_percent, earlier)
         result = replace(result, pork_percent=share)
 
+        before = next((each.label for each in (row, recording) if each and each.label), None)
         if recording:
             editor.update(with_result(recording, result))
         if row:
@@ -74,6 +76,7 @@ def label_test(path: Path, test: int, unit: str | None, result: Result) -> Label
         test,
         result.label,
         share,
+        replaced=before if before != result.label else None,
         verdict=row.verdict if row else None,
         recording=recording.name if recording else None,
         trains=bool(recording and not recording.partial),

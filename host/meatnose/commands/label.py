@@ -48,6 +48,11 @@ def command(
 
     specimen = clean_name(specimen, "specimen") if specimen else None
     done = label_test(dataset, test, unit, Result(clean_name(label, "label"), pork, specimen, note))
+    if done.replaced:
+        console.note(
+            f"Test {done.test} was {done.replaced} until now. "
+            "If you meant another test, give this one that label again."
+        )
     if done.pork_percent is None and done.label != AIR:
         console.note(f"The share of pork in {done.label} is NOT KNOWN: state it with --pork.")
     if done.is_new_label and done.trains:

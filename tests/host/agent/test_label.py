@@ -46,7 +46,10 @@ def label(dataset, test, name, *options):
 
 def test_a_labelled_trace_joins_training_and_can_be_corrected(pulled):
     label(pulled, 1, "beef", "--note", "strip", "--specimen", "lot 4")
-    assert label(pulled, 1, "pork25")["trains"]
+    assert label(pulled, 1, "beef")["replaced"] is None
+    assert "Test 1 was beef until" in run("label", pulled, "--test", 1, "--label", "pork").stderr
+    corrected = label(pulled, 1, "pork25")
+    assert (corrected["trains"], corrected["replaced"]) == (True, "pork")
 
     (recording,) = load_dataset(pulled).trainable()
     assert (recording.label, recording.pork_percent) == ("pork25", 25)
