@@ -52,7 +52,7 @@ def command(
       meatnose study oens pork --out pork-study
     """
     from meatnose.console import print_json
-    from meatnose.dataset import AIR, load_dataset
+    from meatnose.dataset import load_dataset
 
     options = {"windows": windows, "repeats": repeats, "trees": trees}
     given = {name: value for name, value in options.items() if value is not None}
@@ -71,9 +71,6 @@ def command(
         print_json(summary)
     else:
         _print_summary(summary)
-        shares = [each.pork_percent for each in recordings.trainable() if each.label != AIR]
-        if "sensors" in summary and None in shares:
-            print("For a verdict on pork, add --clean with the labels that hold none.")
 
 
 def _print_summary(summary: dict[str, Any]) -> None:
@@ -94,5 +91,5 @@ def _print_summary(summary: dict[str, Any]) -> None:
     for sentence in summary["left_out"]:
         print(f"Left out: {sentence}")
     print(f"Report: {summary['report']}")
-    if "sensors" in summary:
-        print(f"{summary['sensors']['advice']}:\n  {summary['sensors']['command']}")
+    if sensors := summary.get("sensors"):
+        print(*sensors["reminders"], f"{sensors['advice']}:", f"  {sensors['command']}", sep="\n")

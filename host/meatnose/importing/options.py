@@ -2,10 +2,10 @@
 
 import io
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from meatnose.errors import MeatnoseError
+from meatnose.errors import MeatnoseError, check_choice
 from meatnose.importing.cells import tidy
 
 SECONDS_IN = {"us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "h": 3600.0, "days": 86_400.0}
@@ -46,9 +46,9 @@ class ImportOptions:
                 "--phases takes the seconds of delay, sample and purge, such as 10,80,90. "
                 "The sample phase cannot be 0."
             )
-        _check_choice("--time-unit", self.time_unit, SECONDS_IN)
-        _check_choice("--decimal", self.decimal, ("point", "comma"))
-        _check_choice("--breaks", self.breaks, ("split", "join"))
+        check_choice("--time-unit", self.time_unit, SECONDS_IN)
+        check_choice("--decimal", self.decimal, ("point", "comma"))
+        check_choice("--breaks", self.breaks, ("split", "join"))
         if self.name_pattern is not None and not _groups("--name-pattern", self.name_pattern):
             raise MeatnoseError("--name-pattern needs a named group, such as (?P<label>[a-z]+).")
         if self.sheet_pattern is not None:
@@ -61,11 +61,6 @@ class ImportOptions:
     @property
     def gives_timing(self) -> bool:
         return self.rate_hz is not None or self.duration_s is not None
-
-
-def _check_choice(option: str, value: str | None, choices: Collection[str]) -> None:
-    if value is not None and value not in choices:
-        raise MeatnoseError(f"{option} is one of {', '.join(choices)}, not {value!r}.")
 
 
 def _groups(option: str, pattern: str) -> list[str]:

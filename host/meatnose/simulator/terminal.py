@@ -130,7 +130,10 @@ class Terminal:
                 f"Sample: {self._operator.sample}   Channel: {self._channel + 1}   "
                 f"Faults: {', '.join(faults) or 'none'}"
             ),
-            Text(self._advice() or f"Port: {unit.port}   Time: {clock} at {self._pace.speed:.3g}x"),
+            Text(
+                self._advice()
+                or f"Port: {unit.port}   Time: {clock} at {round(self._pace.speed, 2):g}x"
+            ),
         )
 
     def _advice(self) -> str | None:

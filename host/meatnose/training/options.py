@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from meatnose.errors import MeatnoseError
+from meatnose.errors import MeatnoseError, check_choice
 from meatnose.features import STATISTICS, Correction, Statistic
 from meatnose_firmware.trace import MAX_LEVEL
 
@@ -25,17 +25,11 @@ class TrainOptions:
     components: int | None = None  # principal components; 0 for no PCA
 
     def __post_init__(self) -> None:
-        _check("The model", self.kind, KINDS)
-        _check("The baseline correction", self.baseline, get_args(Correction))
-        _check("The number of windows", self.windows, range(1, MAX_WINDOWS + 1))
-        _check("The Haar level", self.haar_level, range(MAX_LEVEL + 1))
+        check_choice("The model", self.kind, KINDS)
+        check_choice("The baseline correction", self.baseline, get_args(Correction))
+        check_choice("The number of windows", self.windows, range(1, MAX_WINDOWS + 1))
+        check_choice("The Haar level", self.haar_level, range(MAX_LEVEL + 1))
         for statistic in self.statistics or ():
-            _check("A statistic", statistic, STATISTICS)
+            check_choice("A statistic", statistic, STATISTICS)
         if self.components is not None and self.components < 0:
             raise MeatnoseError("The number of principal components cannot be negative.")
-
-
-def _check(what: str, value: object, allowed: Sequence[object]) -> None:
-    if value is not None and value not in allowed:
-        choices = ", ".join(map(str, allowed))
-        raise MeatnoseError(f"{what} cannot be {value!r}. Choose from {choices}.")

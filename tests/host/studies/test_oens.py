@@ -72,6 +72,7 @@ def test_rate_length_and_missing_climate_do_not_give_the_label_away(tmp_path, mo
     assert "Left out: The temperature, which 30 recordings lack" in result.stdout
     assert "no better than guessing" in result.stdout
     assert result.stdout.endswith("--sensors a,b\n")
+    assert "with --clean" in result.stdout
     rows = read_csv(tmp_path / "oens-classifiers.csv")
     held_out = [float(row["Tuned, held out"]) for row in rows]
     searched = [float(row["Tuned, shuffled (best of search)"]) for row in rows]

@@ -162,7 +162,8 @@ def shortcuts_section(card: Card) -> Section:
         [
             "None of these clues is the sample's smell, so none should predict its label. Where "
             "one does, the labels were recorded under different conditions, and a model can learn "
-            "those instead.",
+            "those instead. A clue that only tells the day can fall far below chance, since a "
+            "held-out specimen's label is then the rarest of its day. That does no harm.",
             Table(
                 "How well each clue alone predicts the label.",
                 ["Clue", "Accuracy", "Chance", "p", "Gives the label away"],

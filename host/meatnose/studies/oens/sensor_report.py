@@ -15,6 +15,10 @@ from meatnose.studies.oens.sensors import TOLERANCE, SensorAdvice, SensorSet
 from meatnose.studies.output import SEARCHED
 from meatnose.studies.signals import Signals
 
+_CLEAN_REMINDER = (
+    "For a verdict on pork, also give `train` the labels that hold none, with --clean."
+)
+
 
 def sensor_summary(signals: Signals, advice: SensorAdvice) -> dict[str, Any]:
     kept, channels = _names(signals, advice.advised), signals.dataset.channels
@@ -25,6 +29,7 @@ def sensor_summary(signals: Signals, advice: SensorAdvice) -> dict[str, Any]:
         words = f"Keep {', '.join(kept)}; a board can leave out {', '.join(spare)}"
     else:
         words = "Keep every sensor: no smaller set holds the accuracy"
+    shares = {recording.pork_percent for recording in signals.recordings}
     path = str(signals.dataset.path)
     path = os.path.join(os.curdir, path) if path.startswith("-") else path
     arguments = ["meatnose", "train", path, "--out", "model", "--sensors", _comma_separated(kept)]
@@ -35,6 +40,7 @@ def sensor_summary(signals: Signals, advice: SensorAdvice) -> dict[str, Any]:
         "all_sensors_held_out_accuracy": advice.sets[0].nested_accuracy,
         "advice": words,
         "command": " ".join(map(_quoted, arguments)),
+        "reminders": [_CLEAN_REMINDER] * (None in shares),
     }
 
 
@@ -83,6 +89,7 @@ def sensor_section(signals: Signals, advice: SensorAdvice) -> Section:
                 ],
                 "good" if advice.beats_guessing else "caution",
             ),
+            *summary["reminders"],
             Command(summary["command"]),
         ],
     )
