@@ -180,9 +180,19 @@ def _refuse_shadowing(module: str, tree: ast.Module, meanings: _Meanings) -> Non
     for definition in tree.body:
         if isinstance(definition, ast.FunctionDef | ast.ClassDef):
             for node in ast.walk(definition):
-                match node:
-                    case ast.arg(arg=name) | ast.Name(id=name, ctx=ast.Store()) if name in taken:
-                        raise ValueError(f"{module}, line {node.lineno}: {name} hides a global")
+                if (name := _bound_name(node)) in taken:
+                    raise ValueError(f"{module}: in {definition.name}, {name} hides a global")
+
+
+def _bound_name(node: ast.AST) -> str | None:
+    match node:
+        case ast.arg(arg=name) | ast.Name(id=name, ctx=ast.Store()):
+            return name
+        case ast.ExceptHandler():
+            return node.name
+        case ast.alias():
+            return node.asname or node.name
+    return None
 
 
 class _Substitution(ast.NodeTransformer):

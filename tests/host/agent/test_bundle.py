@@ -95,8 +95,9 @@ def test_bundles_do_the_same_with_fewer_names_and_load_a_part_only_when_it_is_us
 @pytest.mark.parametrize(
     ("added", "cause"),
     [
-        ("def scaled(base):\n    return base.NAME", "app, line 23: base hides a global"),
+        ("def scaled(base):\n    return base.NAME", "app: in scaled, base hides a global"),
         ("def stride():\n    STRIDE = 1", "STRIDE hides a global"),
+        ("def late():\n    from os import base", "base hides a global"),
         ("first, second = _TABLE", "must define one name"),
     ],
 )
