@@ -53,7 +53,8 @@ def import_rows(folder: Path, count: int, header: str = _HEADER, row: str = _ROW
 
 def import_titled(folder: Path, count: int) -> Finished:
     log = folder / "log.csv"
-    log.write_text("".join(f"cut{number}\n" + f"{_ROW}\n" * 10 for number in range(count)))
+    with log.open("w") as file:
+        file.writelines(f"cut{number}\n" + f"{_ROW}\n" * 10 for number in range(count))
     return run_meatnose("import", log, "--out", folder / "set", "--rate=10", may_fail=True)
 
 
