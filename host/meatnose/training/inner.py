@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from meatnose.features import Integers, Recipe
-from meatnose.folds import Fold, Indices, held_out_folds, held_out_groups
+from meatnose.folds import Fold, Indices, Mask, held_out_folds, held_out_groups
 from meatnose.training.estimators import Candidate, evenly_thinned, fit_estimator
 from meatnose.training.material import Material
 from meatnose_codegen.fitted import Floats, from_estimator
@@ -45,7 +44,7 @@ class TrainingSet:
         return np.concatenate([held_out for _, held_out in self.folds] or [np.arange(0)])
 
     @cached_property
-    def was_learnt(self) -> NDArray[np.bool_]:
+    def was_learnt(self) -> Mask:
         """For each of `tested`, whether its class was in its fold's training part."""
         parts = [np.isin(self.classes[held], self.classes[known]) for known, held in self.folds]
         return np.concatenate(parts or [np.zeros(0, dtype=bool)])

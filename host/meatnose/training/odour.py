@@ -53,7 +53,6 @@ class OdourCheckpoint:
 class OdourChecks:
     recipe: Recipe
     checkpoints: dict[int, OdourCheckpoint]  # those that can give a verdict
-    refused_classes: float  # how often the checks refused a known class that was left out
 
 
 def fit_odour_checks(training: TrainingSet) -> OdourChecks:
@@ -81,9 +80,7 @@ def fit_odour_checks(training: TrainingSet) -> OdourChecks:
         checks = _fit_checks(levels[training.rows], training.classes)
         distances, plain_limits = zip(*map(Exemplars.as_distance, checks, limits), strict=True)
         checkpoints[index] = OdourCheckpoint(rows, least_response, distances, plain_limits, passed)
-
-    sample = training.thinned(_LEFT_OUT_RECORDINGS)
-    return OdourChecks(recipe, checkpoints, _refused_classes(sample, levels[sample.rows]))
+    return OdourChecks(recipe, checkpoints)
 
 
 def _fit_checks(levels: Integers, classes: Indices) -> tuple[Exemplars, Exemplars]:
@@ -100,7 +97,12 @@ def _held_out(training: TrainingSet, levels: Integers) -> Floats:
     return np.vstack(parts or [np.empty((0, 2))])
 
 
-def _refused_classes(training: TrainingSet, levels: Integers) -> float:
+def refused_classes(everything: TrainingSet, odour: OdourChecks) -> float:
+    """How often the last checkpoint's checks refuse a known class while it is left out."""
+    training, material = everything.thinned(_LEFT_OUT_RECORDINGS), everything.material
+    rows = odour.checkpoints[material.schedule.deciding[-1]].rows
+    features = window_features(material.traces, material.baselines, odour.recipe, rows)
+    levels = logarithms(features[training.rows], odour.recipe.correction)
     classes = training.classes
     present = np.unique(classes)
 

@@ -18,6 +18,7 @@ from meatnose.training.fitting import Fit, fit
 from meatnose.training.inner import TrainingSet, can_learn
 from meatnose.training.material import load_material
 from meatnose.training.module import final_source
+from meatnose.training.odour import refused_classes
 from meatnose.training.options import TrainOptions
 from meatnose.training.sensor_worth import sensor_worth
 from meatnose.training.shortcuts import find_shortcuts
@@ -83,7 +84,7 @@ def train(dataset: Dataset, out: Path | str, options: TrainOptions | None = None
             shuffled_accuracy=shuffled_accuracy(material, candidate),
             shortcuts=shortcuts,
             sensors=sensor_worth(everything, candidate),
-            refused_classes=fitted.odour.refused_classes,
+            refused_classes=refused_classes(everything, fitted.odour),
         )
         report = model_report(card, material)
         advance()
