@@ -30,7 +30,7 @@ class Bench:
         self.clear()
 
     def install(self, sources: Mapping[str, str]) -> int:
-        """Compile modules as `meatnose flash` does, and copy them. Returns their size in bytes."""
+        """Compile modules one by one, and copy them. Returns their size in bytes."""
         return self.copy(compile_modules(sources, self.repl.target()))
 
     def install_model(self, source: str) -> int:

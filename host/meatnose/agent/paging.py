@@ -5,6 +5,8 @@ import zlib
 from importlib.resources import files
 from itertools import zip_longest
 
+from meatnose.agent.shrink import rename
+
 TABLES_FILE = "tables.bin"
 
 # The heap that an open file and on_board/pager.py take on a Pico.
@@ -33,7 +35,7 @@ def page(source: str) -> tuple[str, bytes | None]:
     buffers = [f"_BUFFER_{index}" for index in range(len(buffer_sizes))]
     stored = b""
     for function, names in pages.items():
-        _rename(function, dict(zip(names, buffers, strict=False)))
+        rename(function, dict(zip(names, buffers, strict=False)))
         function.body[:0] = ast.parse(f"_PAGER.read({len(stored)}, {tuple(sizes[function])})").body
         stored += b"".join(tables[name] for name in names)
     tree.body = [each for each in tree.body if not (table := _table(each)) or table[0] not in paged]
@@ -56,9 +58,3 @@ def _table(statement: ast.stmt) -> tuple[str, bytes] | None:
 
 def _names(function: ast.FunctionDef) -> set[str]:
     return {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
-
-
-def _rename(function: ast.FunctionDef, names: dict[str, str]) -> None:
-    for node in ast.walk(function):
-        if isinstance(node, ast.Name):
-            node.id = names.get(node.id, node.id)

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 _PRIVATE = re.compile(r"_[A-Za-z]\w*")
 _ONE_BYTE_NAMES = 127
@@ -79,6 +79,10 @@ def _shorten_parameters(function: ast.FunctionDef, keywords: set[object]) -> Non
     for node in ast.walk(function):
         if isinstance(node, ast.arg) and node.arg not in keywords:
             node.arg = short_names.setdefault(node.arg, f"_{len(short_names)}")
+    rename(function, short_names)
+
+
+def rename(function: ast.FunctionDef, new_names: Mapping[str, str]) -> None:
     for node in ast.walk(function):
         if isinstance(node, ast.Name):
-            node.id = short_names.get(node.id, node.id)
+            node.id = new_names.get(node.id, node.id)
