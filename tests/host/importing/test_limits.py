@@ -107,6 +107,12 @@ def test_messages_under_a_title_do_not_part_the_frames(tmp_path, low_limit):
     assert "at most 2,100 frames" in refuse_text(tmp_path, text, "--rate=1")
 
 
+def test_reading_stops_where_a_workbooks_messages_could_be_titles(tmp_path, low_limit):
+    rows = [["beef"], *(row for a, b in readings(6000) for row in ([a, b], ["Warming up..."]))]
+    log = save(tmp_path / "log.xlsx", workbook_of([*rows, ["MQ4", "MQ2", "time"]]))
+    assert "at most 2,100 frames" in refusal("import", log, "--rate=1", "--out", tmp_path / "set")
+
+
 def test_too_many_recordings_are_refused_before_they_are_read(tmp_path):
     count = limits.DATASET_RECORDINGS + 1
     text = "recording,MQ2\n" + "".join(f"{number},411\n" for number in range(count)) + UNREADABLE
