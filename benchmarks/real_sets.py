@@ -7,6 +7,8 @@ from pathlib import Path
 from meatnose.dataset import Dataset
 from meatnose.importing import ImportOptions, import_logs
 
+CLEAN = {"pork": ["S000"], "wine": None, "vanilla": None}
+
 _WINE_COLUMNS = ("humidity", "temperature", *(f"s{number}" for number in range(1, 7)))
 _PORK_COLUMNS = (
     *("recording", "label"),

@@ -10,14 +10,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks.real_sets import import_real_set
+from benchmarks.real_sets import CLEAN, import_real_set
 from meatnose.api import Dataset, Model, TrainOptions, predict, train
 from meatnose.simulator.recordings import simulate_dataset
 from meatnose.simulator.replay import replay
 from meatnose.training.options import KINDS
 from meatnose.training.summary import summary_text
-
-CLEAN = {"pork": ["S000"], "wine": None, "vanilla": None}
 
 
 def timed_training(dataset: Dataset, folder: Path, options: TrainOptions) -> tuple[Model, float]:
