@@ -95,7 +95,9 @@ def main() -> None:
         print(f"\n== {name}")
         for fault, counts in found.items():
             tries = counts.total()
-            shares = (f"{counts[each] / tries:6.1%} {each}" for each in ("fault", "unsure", "right"))
+            shares = (
+                f"{counts[each] / tries:6.1%} {each}" for each in ("fault", "unsure", "right")
+            )
             print(f"{fault:24} {', '.join(shares)}, {counts['wrong']} of {tries} wrong")
 
 

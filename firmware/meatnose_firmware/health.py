@@ -27,6 +27,10 @@ _ROUGHNESS = const(2400)
 ROUGHNESS_FADE_BITS = const(4)
 # The first two frames of a recording may be stale or garbage, and the third's median holds them.
 SETTLING_FRAMES = const(3)
+# A step in the readings bends the medians within this many frames.
+STEP_FRAMES = const(3)
+# A model's limit is this many times the worst roughness of nearly any training recording.
+ROUGHNESS_FACTOR = const(3)
 
 _REASONS = (None, "dead", "saturated", "stuck", "noisy")
 _DEAD = const(1)
@@ -79,17 +83,19 @@ class Health:
             for word in range(_LAST, _WORDS):
                 state[at + word] = 0
 
-    def push(self, frame: object) -> None:
-        """Check one frame: an array("H") of 15-bit counts."""
-        found = _check(0, 0, frame, self._state, self._despiked)
+    def push(self, frame: object, may_step: bool = True) -> None:
+        """Check one frame: an array("H") of 15-bit counts. `may_step` lets a single step pass."""
+        found = _check(0, 0, frame, self._state, self._despiked, may_step)
         if found and not self.reason:
             self.reason = _REASONS[found & 7]
             self.channel = found >> 3
 
-    def may_prove_stuck(self, frames: int, last_frame: int) -> bool:
-        """Whether a channel has not moved in all `frames`, and is stuck if it stays so."""
+    def may_prove_faulty(self, frames: int, last_frame: int) -> bool:
+        """Whether a channel is rougher than in training, or may be stuck: it has yet to move."""
         state = self._state
         for at in range(_HEAD_WORDS, len(state), _WORDS):
+            if ROUGHNESS_FACTOR * state[at + _ROUGH] > state[at + _ROUGHNESS_LIMIT]:
+                return True
             if state[at + _REPEATS] >= frames and state[at + _STUCK_LIMIT] <= last_frame:
                 return True
         return False
@@ -104,7 +110,9 @@ class Health:
 
 
 @micropython.viper
-def _check(at: int, median: int, frame: object, health_state: object, ring: object) -> int:
+def _check(
+    at: int, median: int, frame: object, health_state: object, ring: object, may_step: bool
+) -> int:
     """Returns 0, or the first faulty channel times 8 plus its fault.
 
     Viper keeps only the first two variables in registers, so the busiest two are parameters.
@@ -148,7 +156,7 @@ def _check(at: int, median: int, frame: object, health_state: object, ring: obje
             if bend < 0:
                 bend = 0 - bend
             rough = state[at + _ROUGH]
-            rough += (bend if bend < cap else cap) - (rough >> ROUGHNESS_FADE_BITS)
+            rough += (cap if may_step and bend > cap else bend) - (rough >> ROUGHNESS_FADE_BITS)
             state[at + _ROUGH] = rough
             if rough > limit:
                 fault = _NOISY

@@ -1,7 +1,7 @@
 """Frames in, verdict out. The unit, `predict` and the trainer's evaluation all run this."""
 
 from meatnose_firmware import fit
-from meatnose_firmware.health import Health, default_limits
+from meatnose_firmware.health import STEP_FRAMES, Health, default_limits
 from meatnose_firmware.judge import Judge
 from meatnose_firmware.trace import Trace, default_level
 from meatnose_firmware.verdict import FAULT, Verdict
@@ -26,6 +26,7 @@ class Screening:
         least_stuck_ms: int = 0,
     ) -> None:
         self._period_ms, self._delay_frames = timing[0], timing[1]
+        self._sample_end = timing[1] + timing[2]
         frame_count = sum(timing[1:])
         level = model.HAAR_LEVEL if model else default_level(frame_count, len(channels))
         self.trace = Trace(frame_count, len(channels), level)
@@ -59,7 +60,10 @@ class Screening:
         """Take the next frame. True once: on the frame that settles the verdict."""
         frames = self._frames = self._frames + 1
         health, trace = self.health, self.trace
-        health.push(frame)
+        # Frames are missing where an operator acts between phases, and after the verdict.
+        # Anywhere else a step is a loose contact, which the model would take for an odour.
+        phase_start = self._sample_end if frames > self._sample_end else self._delay_frames
+        health.push(frame, self.settled or 0 < frames - phase_start <= STEP_FRAMES)
         if not frames % trace.frames_a_row:
             trace.extend(frames)
         if self.settled:
@@ -68,7 +72,7 @@ class Screening:
             return self.fail(health.reason, health.channel)
         if frames != self._checkpoint_frames[self._checkpoint]:
             return False
-        must_wait = health.may_prove_stuck(frames, self.last_frame)
+        must_wait = health.may_prove_faulty(frames, self.last_frame)
         if self._judge and self._judge.weigh(self._checkpoint, must_wait):
             return self._settle()
         self._checkpoint += 1

@@ -16,10 +16,10 @@ def healthy(seed):
     return 6000 + rise[:, None] + np.random.default_rng(seed).normal(0, 5, (200, 3))
 
 
-def first_fault(counts):
+def first_fault(counts, may_step=False):
     health = Health([LIMITS] * 3)
     for number, frame in enumerate(np.clip(counts, 0, 32767).astype(int)):
-        health.push(array("H", frame.tolist()))
+        health.push(array("H", frame.tolist()), may_step)
         if health.reason:
             return health.reason, health.channel, number
     return None
@@ -63,8 +63,18 @@ def test_a_noisy_channel_is_named_within_three_seconds(seed, channel, onset):
     assert frame < onset + 30
 
 
+@pytest.mark.parametrize("may_step", [False, True])
 @cases
-def test_a_glitch_too_long_to_despike_is_noise(seed, channel, onset):
+def test_a_glitch_too_long_to_despike_is_noise(may_step, seed, channel, onset):
     counts = healthy(seed)
     counts[onset + 5 : onset + 7, channel] += 3000
+    assert first_fault(counts, may_step)[:2] == ("noisy", channel)
+
+
+@pytest.mark.parametrize("step", [-2000, -500, 500, 2000])
+@cases
+def test_a_step_is_noise_unless_one_is_expected(step, seed, channel, onset):
+    counts = healthy(seed)
+    counts[onset + 5 :, channel] += step
     assert first_fault(counts)[:2] == ("noisy", channel)
+    assert first_fault(counts, may_step=True) is None

@@ -13,9 +13,8 @@ Range = tuple[int, int]
 
 # A sensor that falls to this share of its lowest level in training has lost its heater or wiring.
 _DEAD_SHARE = 0.25
-# These multiply the longest flat stretch and the worst roughness of nearly any recording.
+# This multiplies the longest flat stretch of nearly any recording.
 _STUCK_FACTOR = 3
-_ROUGHNESS_FACTOR = 3
 _TYPICAL_WORST = 0.98
 _SHORTEST_STUCK_FRAMES = 10
 _SHORTEST_STUCK_MS = 2000
@@ -50,7 +49,7 @@ def health_limits(training: TrainingSet) -> tuple[tuple[int, int, int, int], ...
         lively = _lively_channels(measured[:, :last_frame])
         stuck[lively] = np.minimum(stuck[lively], last_frame)
         stuck = np.maximum(stuck, shortest)
-        roughness = _ROUGHNESS_FACTOR * np.maximum(
+        roughness = health.ROUGHNESS_FACTOR * np.maximum(
             _typical_worst(_peak_roughness(measured)),
             _smallest_steps(measured) << health.ROUGHNESS_FADE_BITS,
         )

@@ -38,6 +38,21 @@ def test_a_broken_sensor_at_any_moment_before_the_deciding_frame_is_named(switch
         unit.mend_sensor(channel)
 
 
+def test_the_jump_while_a_slow_operator_closes_the_chamber_is_no_fault(switch_on, chamber_model):
+    unit = switch_on(board("pico-chamber"), chamber_model)
+    unit.start_test("pork")
+    unit.reach("insert")
+    unit.put_sample("pork", "slowly")
+    unit.run(30)
+    unit.tap()
+    unit.reach("remove")
+    unit.take_sample_out()
+    unit.run(60)
+    unit.tap()
+    assert unit.next("end")["fault"] is None
+    assert [row["outcome"] for row in unit.rows()] in (["decided"], ["unsure"])
+
+
 @pytest.mark.parametrize("fault", BUS_FAULTS)
 def test_a_bus_error_at_any_moment_before_the_deciding_frame_is_a_fault(switch_on, model, fault):
     latest_s = earliest_decision_s(model) - 0.2

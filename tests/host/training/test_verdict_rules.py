@@ -72,6 +72,38 @@ def test_a_frozen_channel_is_waited_for_where_healthy_ones_are_flat_for_long(sim
     assert answers(model, with_gas(dataset, tmp_path / "frozen", frozen)) == {("fault", "stuck")}
 
 
+@pytest.mark.parametrize("gain", [0.8, 1.25])
+@pytest.mark.parametrize("frame", [10, 26, 37])
+def test_a_loose_contact_is_a_fault(frame, gain, trained, specimens, tmp_path):
+    def slip(gas):
+        gas[frame:, 5] = np.rint(gain * gas[frame:, 5])
+        return gas
+
+    assert answers(trained, with_gas(specimens, tmp_path / "slipped", slip)) == {("fault", "noisy")}
+
+
+def test_a_channel_that_is_getting_rough_is_waited_for(trained, specimens, tmp_path):
+    def seconds(name, first, stop):
+        def hum(gas):
+            gas[first:stop, 0] += np.resize([0, 0, 100, 100], stop - first)
+            return gas
+
+        rows = run_json("predict", trained, with_gas(specimens, tmp_path / name, hum).path)
+        return {(row["outcome"], row["seconds"] > 10) for row in rows if row["outcome"] != "unsure"}
+
+    # The first checkpoint that can decide is at frame 40, 10 s into the sample.
+    assert seconds("passing", 34, 40) == {("decided", True)}
+    assert seconds("lasting", 34, 140) == {("fault", True)}
+
+
+def test_a_strong_odour_is_not_taken_for_noise_at_a_slow_pace(simulate, tmp_path):
+    slow = (2000, 10, 60, 30)
+    faint = simulate("faint", ("beef", "pork10"), days=4, timing=slow)
+    run_json("train", faint.path, "--out", tmp_path / "model", *QUICK)
+    strong = simulate("strong", ["solvent"], days=4, timing=slow)
+    assert answers(tmp_path / "model", strong) == {("unsure", "unknown_odour")}
+
+
 def test_a_watered_down_odour_is_not_decided(trained, specimens, tmp_path):
     def dilute(gas):
         baseline = gas[:20].mean(axis=0)
