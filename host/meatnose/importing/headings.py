@@ -63,9 +63,9 @@ _ROLES = (
     ),
 )
 _DEGREES = re.compile(r"(?<!\d)(?<!\d )[°º] ?[CF]\b")
+# With no number, "gas" or "ppm" may as well say which gas was offered, or how much of it.
 _SENSOR = re.compile(
-    r"(.* )?((mq|tgs|mics|sgp|ccs|adc|ain|ch|channel|sensor|[acfgrsv]) ?\d+"
-    r"|gas|ppm|voc|tvoc)( .*)?|[a-g]"
+    r"(.* )?(mq|tgs|mics|sgp|ccs|adc|ain|ch|channel|sensor|gas|[acfgrsv]) ?\d+( .*)?|[a-g]"
 )
 
 

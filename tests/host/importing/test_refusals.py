@@ -23,6 +23,8 @@ SETTLED = {
         "--columns",
         "time_s,a,b,c,-",
     ),
+    "number of a gas": (log("{t},{a},{b},{c},2", f"{HEADER},Gas"), "--columns", "time_s,a,b,c,-"),
+    "set point": (log("{t},{a},{b},{c},250", f"{HEADER},ppm"), "--columns", "time_s,a,b,c,-"),
     "short header": (log("{t},{a},{b},{c}", NAMES), "--columns", "time_s,a,b,c"),
     "unnamed numbers": (log("{t},{a},{b},{c},{rh}", f"{HEADER},"), "--columns", "time_s,a,b,c,-"),
     "counter restarts": (
@@ -89,6 +91,14 @@ def test_the_named_option_settles_it(tmp_path, case):
     frames = only_frames(import_text(tmp_path, text, "--label", "beef", option, value)[0])
     assert_array_equal(frames.gas, GAS)
     assert_array_equal(frames.time_s, TIME)
+
+
+def test_a_column_called_gas_is_taken_for_what_it_holds(tmp_path):
+    readings, _ = import_text(tmp_path / "a", log("{t},{a}", "time_s,Gas"), "--label", "beef")
+    assert readings.channels == ("Gas",)
+    named, _ = import_text(tmp_path / "b", log("{t},{a},{b},{c},smoke", f"{HEADER},Gas"))
+    assert [each.label for each in named.recordings] == ["smoke"]
+    assert_array_equal(only_frames(named).gas, GAS)
 
 
 @pytest.mark.parametrize("case", HOPELESS)
