@@ -22,7 +22,7 @@ from meatnose.training.material import Material, load_material
 from meatnose.training.module import evaluated_source
 from meatnose.training.options import TrainOptions
 from meatnose_codegen.fitted import Floats
-from meatnose_firmware.verdict import DECIDED, Verdict
+from meatnose_firmware.verdict import DECIDED, FAULT, UNSURE, Verdict
 
 TRIES = 8  # of each fault on each recording
 
@@ -44,9 +44,9 @@ FAULTS: dict[str, Fault] = {
     "noise of 2 %": noise(0.02),
     "noise of 10 %": noise(0.1),
     "noise of 30 %": noise(0.3),
-    "gain times or over 1.25": gain(1.25),
-    "gain times or over 2": gain(2),
 }
+# These have no target: a gain that is off from the start reads just like another sample.
+GAINS = {"gain off by 1.25 times": gain(1.25), "gain off by 2 times": gain(2)}
 
 
 def held_out(material: Material, options: TrainOptions) -> Iterator[tuple[ModuleType, int]]:
@@ -71,23 +71,24 @@ def outcomes(material: Material, options: TrainOptions) -> dict[str, Counter[str
     """Of the recordings that are rightly decided while whole."""
     random = np.random.default_rng(0)
     timing, scale = material.schedule.timing, material.scale
-    found: dict[str, Counter[str]] = {name: Counter() for name in FAULTS}
+    found: dict[str, Counter[str]] = {name: Counter() for name in FAULTS | GAINS}
     for module, row in held_out(material, options):
         whole = screen(module, material.counts[row], material.climates[row])
         if judged(whole, module, material, row) != "right":
             continue
         deciding_frame = timing.delay_frames + whole.elapsed_ms // timing.period_ms
-        for name in [*FAULTS] * TRIES:
+        for name, fault in [*(FAULTS | GAINS).items()] * TRIES:
             values = scale.values(material.counts[row])
             # The last frame alone is one bad frame, which despiking removes.
             spoilt = values[random.integers(deciding_frame - 1) :, random.integers(values.shape[1])]
-            spoilt[:] = FAULTS[name](spoilt, random)
+            spoilt[:] = fault(spoilt, random)
             verdict = screen(module, scale.counts(values), material.climates[row])
             found[name][judged(verdict, module, material, row)] += 1
     return found
 
 
 def main() -> None:
+    met = True
     for name in sys.argv[1:] or ("pork", "wine"):
         options = TrainOptions(clean=CLEAN[name])
         with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
@@ -95,10 +96,10 @@ def main() -> None:
         print(f"\n== {name}")
         for fault, counts in found.items():
             tries = counts.total()
-            shares = (
-                f"{counts[each] / tries:6.1%} {each}" for each in ("fault", "unsure", "right")
-            )
+            shares = (f"{counts[each] / tries:6.1%} {each}" for each in (FAULT, UNSURE, "right"))
             print(f"{fault:24} {', '.join(shares)}, {counts['wrong']} of {tries} wrong")
+        met &= not any(found[fault]["wrong"] for fault in FAULTS)
+    sys.exit(0 if met else "A broken channel gave a wrong verdict.")
 
 
 if __name__ == "__main__":
