@@ -1,6 +1,7 @@
 """What healthy sensors, clean air and the climate looked like in training, as limits."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from meatnose.features import Counts, Integers, despike
 from meatnose.folds import Indices
@@ -18,6 +19,8 @@ _STUCK_FACTOR = 3
 _TYPICAL_WORST = 0.98
 _SHORTEST_STUCK_FRAMES = 10
 _SHORTEST_STUCK_MS = 2000
+# Despiking shifts a slope by a frame for two frames, which bends it by this many times that slope.
+_SPIKE_BENDS = 4
 
 _BASELINE_SLACK_OF_LEVEL = 0.15
 _BASELINE_SLACK_OF_RANGE = 0.5
@@ -49,14 +52,21 @@ def health_limits(training: TrainingSet) -> tuple[tuple[int, int, int, int], ...
         lively = _lively_channels(measured[:, :last_frame])
         stuck[lively] = np.minimum(stuck[lively], last_frame)
         stuck = np.maximum(stuck, shortest)
-        roughness = health.ROUGHNESS_FACTOR * np.maximum(
-            _typical_worst(_peak_roughness(measured)),
-            _smallest_steps(measured) << health.ROUGHNESS_FADE_BITS,
-        )
+        roughness = _roughness_limits(measured)
     return tuple(
         (int(floor), int(ceiling), int(frames), int(rough))
         for floor, ceiling, frames, rough in zip(floors, ceilings, stuck, roughness, strict=True)
     )
+
+
+def _roughness_limits(counts: Counts) -> Integers:
+    settled = despike(counts)[:, health.SETTLING_FRAMES :].astype(np.int32)
+    slopes = settled[:, 1:] - settled[:, :-1]
+    flicker = _smallest_steps(counts) << health.ROUGHNESS_FADE_BITS
+    usual = np.maximum(_typical_worst(_peak_roughness(slopes)), flicker)
+    steepest = _typical_worst(np.abs(slopes).max(axis=1))
+    limits: Integers = np.maximum(health.ROUGHNESS_FACTOR * usual, usual + _SPIKE_BENDS * steepest)
+    return limits
 
 
 def _lively_channels(counts: Counts) -> Indices:
@@ -98,9 +108,10 @@ def _widened(values: Integers, slack: Integers) -> tuple[Range, ...]:
     return tuple((int(low), int(high)) for low, high in zip(lows, highs, strict=True))
 
 
-def _typical_worst(per_recording: Integers) -> Integers:
+def _typical_worst(per_recording: NDArray[np.signedinteger]) -> Integers:
     """So that a few faulty recordings in the data set do not make their fault count as healthy."""
-    return np.quantile(per_recording, _TYPICAL_WORST, axis=0, method="higher").astype(np.int64)
+    worst = np.quantile(per_recording, _TYPICAL_WORST, axis=0, method="higher")
+    return np.asarray(worst, dtype=np.int64)
 
 
 def _longest_flat(counts: Counts) -> Integers:
@@ -112,12 +123,9 @@ def _longest_flat(counts: Counts) -> Integers:
     return longest
 
 
-def _peak_roughness(counts: Counts) -> Integers:
-    bends = np.abs(
-        np.diff(despike(counts)[:, health.SETTLING_FRAMES :].astype(np.int32), 2, axis=1)
-    )
-    rough = peak = np.zeros(counts[:, 0].shape, dtype=np.int64)
-    for bend in bends.swapaxes(0, 1):
+def _peak_roughness(slopes: NDArray[np.signedinteger]) -> Integers:
+    rough = peak = np.zeros(slopes[:, 0].shape, dtype=np.int64)
+    for bend in np.abs(np.diff(slopes, axis=1)).swapaxes(0, 1):
         rough = rough + bend - (rough >> health.ROUGHNESS_FADE_BITS)
         peak = np.maximum(peak, rough)
     return peak

@@ -158,6 +158,22 @@ def test_one_bad_frame_changes_no_verdict(frame, garbage, trained, specimens, tm
     assert verdicts(with_gas(specimens, tmp_path / "spoilt", spoil)) == verdicts(specimens)
 
 
+def test_one_bad_frame_on_a_steep_and_quiet_channel_is_no_fault(simulate, tmp_path):
+    def steep(gas):
+        """The first channel tells nothing, and sweeps smoothly through most of the range."""
+        sweep = gas[0, 0] + 4000 + 6000 * np.tanh((np.arange(len(gas)) - 130) / 40)
+        return np.column_stack([np.rint(sweep) + np.arange(len(gas)) % 2, gas[:, 1:]])
+
+    def spoil(gas):
+        gas[130, 0] = 32767
+        return gas
+
+    dataset = with_gas(simulate("days", timing=(100, 100, 400, 0)), tmp_path / "steep", steep)
+    run_json("train", dataset.path, "--out", tmp_path / "model", *QUICK)
+    spoilt = with_gas(dataset, tmp_path / "spoilt", spoil)
+    assert "fault" not in {outcome for outcome, _ in answers(tmp_path / "model", spoilt)}
+
+
 def test_a_fault_names_no_label(trained, specimens, tmp_path):
     def unplug(gas):
         gas[30:, 2] = 0
