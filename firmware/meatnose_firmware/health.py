@@ -29,7 +29,7 @@ ROUGHNESS_FADE_BITS = const(4)
 SETTLING_FRAMES = const(3)
 # A step in the readings bends the medians within this many frames.
 STEP_FRAMES = const(3)
-# A model's limit is this many times the worst roughness of nearly any training recording.
+# A model's limit is at least this many times the roughness of nearly any training recording.
 ROUGHNESS_FACTOR = const(3)
 
 _REASONS = (None, "dead", "saturated", "stuck", "noisy")

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from meatnose.model import load_model
 from meatnose.simulator.recordings import simulate_dataset
 from tests.support.cli import refusal, run, run_json
 from tests.support.training import QUICK, rewritten, sliced, with_details, with_gas
@@ -83,9 +84,12 @@ def test_a_loose_contact_is_a_fault(frame, gain, trained, specimens, tmp_path):
 
 
 def test_a_channel_that_is_getting_rough_is_waited_for(trained, specimens, tmp_path):
+    # Three frames of this hum come to half of the limit, and ten exceed it.
+    swing = load_model(trained).module.HEALTH[0][3] // 6
+
     def seconds(name, first, stop):
         def hum(gas):
-            gas[first:stop, 0] += np.resize([0, 0, 100, 100], stop - first)
+            gas[first:stop, 0] += np.resize([0, 0, swing, swing], stop - first)
             return gas
 
         rows = run_json("predict", trained, with_gas(specimens, tmp_path / name, hum).path)
