@@ -14,7 +14,6 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.real_sets import CLEAN, import_real_set
-from meatnose.folds import held_out_folds, held_out_groups
 from meatnose.model.running import import_source, screen
 from meatnose.training.fitting import fit
 from meatnose.training.inner import TrainingSet
@@ -51,8 +50,7 @@ GAINS = {"gain off by 1.25 times": gain(1.25), "gain off by 2 times": gain(2)}
 
 def held_out(material: Material, options: TrainOptions) -> Iterator[tuple[ModuleType, int]]:
     """Each recording's row, with the model of the fold that holds it out."""
-    groups = held_out_groups(material.recordings, material.selection.clean)
-    for known, rows in held_out_folds(material.classes, groups):
+    for known, rows in TrainingSet(material, np.arange(len(material.recordings))).folds:
         fitted = fit(TrainingSet(material, known), options)
         module = import_source(evaluated_source(material, fitted))
         yield from ((module, row) for row in rows)

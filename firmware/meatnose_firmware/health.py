@@ -149,14 +149,17 @@ def _check(
         # Each fault outranks those above it.
         fault = 0
         if frames > SETTLING_FRAMES + 2:
-            # A step bends two frames, and a glitch that outlasts the median bends four.
-            # Capped at 9/32 each, only the four go over the limit.
             limit = state[at + _ROUGHNESS_LIMIT]
-            cap = (limit * 9) >> 5
             if bend < 0:
                 bend = 0 - bend
+            if may_step:
+                # A step bends two frames, and a glitch that outlasts the median bends four.
+                # Capped at 9/32 each, only the four go over the limit.
+                cap = (limit * 9) >> 5
+                if bend > cap:
+                    bend = cap
             rough = state[at + _ROUGH]
-            rough += (cap if may_step and bend > cap else bend) - (rough >> ROUGHNESS_FADE_BITS)
+            rough += bend - (rough >> ROUGHNESS_FADE_BITS)
             state[at + _ROUGH] = rough
             if rough > limit:
                 fault = _NOISY

@@ -54,11 +54,12 @@ def test_a_stuck_channel_is_named(seed, channel, onset):
     assert frame < onset + LIMITS[2]
 
 
+@pytest.mark.parametrize("may_step", [False, True])
 @cases
-def test_a_noisy_channel_is_named_within_three_seconds(seed, channel, onset):
+def test_a_noisy_channel_is_named_within_three_seconds(may_step, seed, channel, onset):
     counts = healthy(seed)
     counts[onset:, channel] += np.random.default_rng(seed + 1).normal(0, 150, 200 - onset)
-    reason, named, frame = first_fault(counts)
+    reason, named, frame = first_fault(counts, may_step)
     assert (reason, named) == ("noisy", channel)
     assert frame < onset + 30
 

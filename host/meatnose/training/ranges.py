@@ -43,7 +43,8 @@ def health_limits(training: TrainingSet) -> tuple[tuple[int, int, int, int], ...
     ceilings = np.maximum(rails[1], np.minimum(highest + RAIL_MARGIN_COUNTS, LARGEST_COUNT))
 
     # A pulled trace has lost its noise, so it cannot say how flat or rough a healthy channel is.
-    measured = counts[[not material.recordings[row].haar_level for row in training.rows]]
+    is_measured = [not material.recordings[row].haar_level for row in training.rows]
+    measured = counts[is_measured]
     _, _, stuck, roughness = np.array([health.default_limits(period_ms)] * len(floors)).T
     if len(measured):
         shortest = max(_SHORTEST_STUCK_FRAMES, _SHORTEST_STUCK_MS // period_ms)
@@ -52,15 +53,15 @@ def health_limits(training: TrainingSet) -> tuple[tuple[int, int, int, int], ...
         lively = _lively_channels(measured[:, :last_frame])
         stuck[lively] = np.minimum(stuck[lively], last_frame)
         stuck = np.maximum(stuck, shortest)
-        roughness = _roughness_limits(measured)
+        roughness = _roughness_limits(measured, despiked[is_measured])
     return tuple(
         (int(floor), int(ceiling), int(frames), int(rough))
         for floor, ceiling, frames, rough in zip(floors, ceilings, stuck, roughness, strict=True)
     )
 
 
-def _roughness_limits(counts: Counts) -> Integers:
-    settled = despike(counts)[:, health.SETTLING_FRAMES :].astype(np.int32)
+def _roughness_limits(counts: Counts, despiked: Counts) -> Integers:
+    settled = despiked[:, health.SETTLING_FRAMES :].astype(np.int32)
     slopes = settled[:, 1:] - settled[:, :-1]
     flicker = _smallest_steps(counts) << health.ROUGHNESS_FADE_BITS
     usual = np.maximum(_typical_worst(_peak_roughness(slopes)), flicker)
