@@ -66,13 +66,13 @@ def judged(verdict: Verdict, module: ModuleType, material: Material, row: int) -
 
 
 def outcomes(material: Material, options: TrainOptions) -> dict[str, Counter[str]]:
-    """Of the recordings that are rightly decided while whole."""
+    """Of the recordings that get no wrong verdict while whole. A fault can tip an unsure one."""
     random = np.random.default_rng(0)
     timing, scale = material.schedule.timing, material.scale
     found: dict[str, Counter[str]] = {name: Counter() for name in FAULTS | GAINS}
     for module, row in held_out(material, options):
         whole = screen(module, material.counts[row], material.climates[row])
-        if judged(whole, module, material, row) != "right":
+        if judged(whole, module, material, row) == "wrong":
             continue
         deciding_frame = timing.delay_frames + whole.elapsed_ms // timing.period_ms
         for name, fault in [*(FAULTS | GAINS).items()] * TRIES:
