@@ -5,7 +5,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-INTERFACE = 2
+INTERFACE = 3
 
 
 def last_frame(model: "Any") -> int:

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
     from viper import ptr16, ptr32
 
-    # (floor counts, ceiling counts, frames that make it stuck, roughness)
-    Limits = tuple[int, int, int, int]
+    # (floor counts, ceiling counts, frames that make it stuck, roughness, flat frames at a verdict)
+    Limits = tuple[int, int, int, int, int]
 
 # A sensor's 5 V supply, behind the halving divider.
 RAIL_COUNTS = const(20000)
@@ -49,17 +49,20 @@ _FLOOR = const(0)
 _CEILING = const(1)
 _STUCK_LIMIT = const(2)
 _ROUGHNESS_LIMIT = const(3)
-_LAST = const(4)
-_BEFORE_LAST = const(5)
-_LAST_MEDIAN = const(6)
-_MEDIAN_BEFORE = const(7)
-_REPEATS = const(8)
-_ROUGH = const(9)
-_WORDS = const(10)
+_FLAT_LIMIT = const(4)
+_LAST = const(5)
+_BEFORE_LAST = const(6)
+_LAST_MEDIAN = const(7)
+_MEDIAN_BEFORE = const(8)
+_REPEATS = const(9)
+_ROUGH = const(10)
+_ROUGH_AT_LAST_MOVE = const(11)
+_WORDS = const(12)
 
 
 def default_limits(period_ms: int) -> "Limits":
-    return FLOOR_COUNTS, CEILING_COUNTS, max(_STUCK_MS // period_ms, _STUCK_FRAMES), _ROUGHNESS
+    stuck = max(_STUCK_MS // period_ms, _STUCK_FRAMES)
+    return FLOOR_COUNTS, CEILING_COUNTS, stuck, _ROUGHNESS, stuck
 
 
 class Health:
@@ -99,6 +102,21 @@ class Health:
             if state[at + _REPEATS] >= frames and state[at + _STUCK_LIMIT] <= last_frame:
                 return True
         return False
+
+    def flat_channel(self) -> int | None:
+        """The first that has stood still for too long for a verdict to rest on it."""
+        state = self._state
+        for at in range(_HEAD_WORDS, len(state), _WORDS):
+            if state[at + _REPEATS] > state[at + _FLAT_LIMIT]:
+                return (at - _HEAD_WORDS) // _WORDS
+        return None
+
+    def flat_frames(self, channel: int) -> int:
+        return self._state[_HEAD_WORDS + channel * _WORDS + _REPEATS]
+
+    def roughness(self, channel: int) -> int:
+        """As it was when the channel last moved, since sticking does not make a reading sound."""
+        return self._state[_HEAD_WORDS + channel * _WORDS + _ROUGH_AT_LAST_MOVE]
 
     def repeat(self) -> None:
         """Put the latest frame in the ring again, in the place of one that was not taken."""
@@ -164,7 +182,11 @@ def _check(
             if rough > limit:
                 fault = _NOISY
 
-        repeats = state[at + _REPEATS] + 1 if value == last else 1
+        repeats = 1
+        if value == last:
+            repeats += state[at + _REPEATS]
+        else:
+            state[at + _ROUGH_AT_LAST_MOVE] = state[at + _ROUGH]
         state[at + _REPEATS] = repeats
         if repeats >= state[at + _STUCK_LIMIT]:
             fault = _STUCK

@@ -1,12 +1,17 @@
 """The verdict rules: at each checkpoint, decide, say UNSURE, or wait for more evidence."""
 
+from micropython import const
+
 from meatnose_firmware.features import Features
+from meatnose_firmware.health import Health
 from meatnose_firmware.trace import Trace
 from meatnose_firmware.verdict import DECIDED, UNSURE, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_SWAY_BITS = const(8)
 
 
 def _outside(value: int | None, limits: tuple[int, int] | None) -> bool:
@@ -17,6 +22,7 @@ def _outside(value: int | None, limits: tuple[int, int] | None) -> bool:
 class Judge:
     def __init__(self, model: "Any", trace: Trace, columns: list[int], verdict: Verdict) -> None:
         self._model = model
+        self._columns = columns
         self._verdict = verdict
         self._features = Features(trace, columns, model.FEATURE_CAPACITY)
         self.start(None, None)
@@ -28,7 +34,7 @@ class Judge:
         )
         self._previous_claim: int | None = None
 
-    def weigh(self, index: int, must_wait: bool) -> bool:
+    def weigh(self, index: int, must_wait: bool, health: Health) -> bool:
         """Evaluate one checkpoint, each in its turn. True if that settles the verdict.
 
         With `must_wait`, only the last checkpoint may decide.
@@ -53,13 +59,14 @@ class Judge:
         if not is_last and (must_wait or not agrees):
             return False
 
-        (label_margin, no_pork_margin, pork_margin), odour_checks = rules
+        (label_margin, no_pork_margin, pork_margin), odour_checks, swaying = rules
         label_is_clear = is_enough = self._lead(best, None) >= label_margin
         if model.CLEAN:
             # Doubt between two mixtures is no doubt about pork, so the rival is the other side.
             needed = no_pork_margin if is_clean else pork_margin
             is_enough = self._lead(best, not is_clean) >= needed
-        doubt = self._odour_doubt(odour_checks) or (None if is_enough else "margin")
+        sway = self._sway(health, swaying)
+        doubt = self._odour_doubt(odour_checks, sway) or (None if is_enough else "margin")
         if doubt:
             return is_last and self._unsure(doubt)
 
@@ -68,13 +75,33 @@ class Judge:
         verdict.adulterated = not is_clean if model.CLEAN else None
         return True
 
-    def _odour_doubt(self, checks: "Any") -> str | None:
+    def _sway(self, health: Health, swaying: "Any") -> int:
+        """The share of an odour limit by which one channel's noise may have moved a distance.
+
+        The mean of a window of `root` squared frames divides their noise by `root`. A noisy
+        reading that sticks is not averaged away: it counts once for each frame that it is held.
+        """
+        root, whole_limit = swaying
+        usual = self._model.USUAL_ROUGHNESS
+        worst = 0
+        for channel in range(len(usual)):
+            column = self._columns[channel]
+            excess = health.roughness(column) - usual[channel]
+            share = (excess << _SWAY_BITS) // whole_limit[channel]
+            held = min(health.flat_frames(column) - 1, root * root)
+            worst = max(worst, share + share * held // root)
+        return min(worst, 1 << _SWAY_BITS)
+
+    def _odour_doubt(self, checks: "Any", sway: int) -> str | None:
+        """The distances must be within their limits by more than noise may have swayed them."""
         recipe, least_response, exemplar_distance, exemplar_limit, pattern_distance, limit = checks
         features = self._features
         features.compute(recipe)
         if features.response() < least_response:
             return "no_response"
         features.take_logarithms()
+        exemplar_limit -= (exemplar_limit >> _SWAY_BITS) * sway
+        limit -= (limit >> _SWAY_BITS) * sway
         if exemplar_distance(features.values) > exemplar_limit:
             return "unknown_odour"
         return "unknown_odour" if pattern_distance(features.values) > limit else None

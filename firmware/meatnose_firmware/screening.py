@@ -4,7 +4,7 @@ from meatnose_firmware import fit
 from meatnose_firmware.health import STEP_FRAMES, Health, default_limits
 from meatnose_firmware.judge import Judge
 from meatnose_firmware.trace import Trace, default_level
-from meatnose_firmware.verdict import FAULT, Verdict
+from meatnose_firmware.verdict import DECIDED, FAULT, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,8 +39,8 @@ class Screening:
         if model:
             columns = [channels.index(name) for name in model.CHANNELS]
             least_stuck = least_stuck_ms // self._period_ms
-            for column, (floor, ceiling, stuck, roughness) in zip(columns, model.HEALTH):
-                limits[column] = floor, ceiling, max(stuck, least_stuck), roughness
+            for column, (floor, ceiling, stuck, roughness, flat) in zip(columns, model.HEALTH):
+                limits[column] = floor, ceiling, max(stuck, least_stuck), roughness, flat
             self._checkpoint_frames = [checkpoint[0] for checkpoint in model.CHECKPOINTS]
             self._judge = Judge(model, self.trace, columns, self.verdict)
         self.health = Health(limits, self.trace.latest)
@@ -72,11 +72,15 @@ class Screening:
             return self.fail(health.reason, health.channel)
         if frames != self._checkpoint_frames[self._checkpoint]:
             return False
-        must_wait = health.may_prove_faulty(frames, self.last_frame)
-        if self._judge and self._judge.weigh(self._checkpoint, must_wait):
-            return self._settle()
-        self._checkpoint += 1
-        return False
+        flat = health.flat_channel()
+        must_wait = flat is not None or health.may_prove_faulty(frames, self.last_frame)
+        if not (self._judge and self._judge.weigh(self._checkpoint, must_wait, health)):
+            self._checkpoint += 1
+            return False
+        # A healthy channel is that flat now and then, so it is named only to stop a decision.
+        if flat is not None and self.verdict.outcome == DECIDED:
+            return self.fail("stuck", flat)
+        return self._settle()
 
     def bridge(self) -> None:
         """Stand in for a frame that was missed after the verdict, by repeating the latest."""

@@ -1,10 +1,20 @@
-"""Changes data sets for the trainer's tests."""
+"""Changes data sets for the trainer's tests, and gets a model's answers to them."""
 
 from dataclasses import replace
 
+import numpy as np
+
 from meatnose.dataset import edit_dataset, load_dataset
+from meatnose.features import haar_traces
+from tests.support.cli import run_json
 
 QUICK = ("--model", "lda", "--windows", "2", "--statistics", "mean")
+TIMING = (500, 20, 80, 40)
+LABELS = ("beef", "chicken", "pork25", "pork50")
+
+
+def answers(model, dataset):
+    return {(row["outcome"], row["reason"]) for row in run_json("predict", model, dataset.path)}
 
 
 def rewritten(dataset, out, change, channels=None, unit_counts=None):
@@ -27,6 +37,13 @@ def with_gas(dataset, out, change, **how):
     return rewritten(
         dataset, out, lambda each, frames: (each, replace(frames, gas=change(frames.gas))), **how
     )
+
+
+def as_trace(recording, frames):
+    """What `pull` gets of a recording at 10 Hz."""
+    rows = haar_traces(frames.gas[None].astype(np.uint16), 3)[0].astype(float)
+    trace = replace(sliced(frames, slice(None, None, 8)), gas=rows)
+    return replace(recording, haar_level=3, period_s=0.8), trace
 
 
 def sliced(frames, rows):

@@ -6,8 +6,15 @@ from meatnose.training.estimators import Candidate, fit_estimator
 from meatnose.training.inner import TrainingSet
 from meatnose.training.odour import OdourChecks, fit_odour_checks
 from meatnose.training.options import TrainOptions
-from meatnose.training.ranges import Range, baseline_limits, climate_limits, health_limits
+from meatnose.training.ranges import (
+    Range,
+    baseline_limits,
+    climate_limits,
+    health_limits,
+    usual_roughness,
+)
 from meatnose.training.search import choose
+from meatnose.training.sway import Sway, fit_sway
 from meatnose.training.thresholds import Thresholds, fit_thresholds
 from meatnose_codegen.fitted import Classifier, from_estimator
 
@@ -19,7 +26,9 @@ class Fit:
     classifiers: list[Classifier]  # one a checkpoint
     thresholds: dict[int, Thresholds]
     odour: OdourChecks
-    health: tuple[tuple[int, int, int, int], ...]
+    sways: dict[int, Sway]
+    usual_roughness: tuple[int, ...]
+    health: tuple[tuple[int, ...], ...]
     baseline: tuple[Range, ...] | None
     climate: tuple[Range, ...] | None
 
@@ -37,6 +46,8 @@ def fit(training: TrainingSet, options: TrainOptions) -> Fit:
         [from_estimator(*fit_estimator(candidate, each, training.classes)) for each in features],
         fit_thresholds(training, scores, odour.checkpoints),
         odour,
+        {n: fit_sway(training, odour.recipe, each) for n, each in odour.checkpoints.items()},
+        usual_roughness(training),
         health_limits(training),
         baseline_limits(training),
         climate_limits(training),

@@ -69,7 +69,7 @@ def _contents(material: Material, fit: Fit) -> tuple[dict[str, Function], dict[s
             function = quantise_distance(distance, limit)
             checks += [named(f"{name}_distance_{index}", function), int(limit * function.unit)]
         recipe = fit.odour.recipe.for_firmware(odour.rows)
-        return margins, (recipe, odour.least_response, *checks)
+        return margins, (recipe, odour.least_response, *checks), tuple(fit.sways[index])
 
     checkpoints: list[Value] = []
     for index, rows in enumerate(schedule.checkpoints):
@@ -95,6 +95,7 @@ def _contents(material: Material, fit: Fit) -> tuple[dict[str, Function], dict[s
         "HAAR_LEVEL": schedule.haar_level,
         "FEATURE_CAPACITY": max(recipe.size(len(selection.channels)) for recipe in recipes),
         "HEALTH": fit.health,
+        "USUAL_ROUGHNESS": fit.usual_roughness,
         "TEMPERATURE_DC": temperature,
         "HUMIDITY_DPCT": humidity,
         "BASELINE_ROWS": (baseline.start, baseline.stop) if baseline else None,

@@ -8,6 +8,7 @@ from meatnose.folds import Indices
 from meatnose.limits import LARGEST_COUNT
 from meatnose.model.scale import RAIL_MARGIN_COUNTS
 from meatnose.training.inner import TrainingSet
+from meatnose.training.schedule import Schedule
 from meatnose_firmware import health
 
 Range = tuple[int, int]
@@ -16,7 +17,11 @@ Range = tuple[int, int]
 _DEAD_SHARE = 0.25
 # This multiplies the longest flat stretch of nearly any recording.
 _STUCK_FACTOR = 3
+# And this multiplies how long nearly any has been flat at a checkpoint.
+_FLAT_FACTOR = 2
 _TYPICAL_WORST = 0.98
+# Not the median: with few frames, the curve of any strong response would count as noise.
+_USUAL_SHARE = 0.8
 _SHORTEST_STUCK_FRAMES = 10
 _SHORTEST_STUCK_MS = 2000
 # Despiking shifts a slope by a frame for two frames, which bends it by this many times that slope.
@@ -29,8 +34,8 @@ _CLIMATE_SLACK = (40, 150)  # tenths of a degree, and of a percent
 _CLIMATE_COVERAGE = 0.9
 
 
-def health_limits(training: TrainingSet) -> tuple[tuple[int, int, int, int], ...]:
-    """(floor, ceiling, frames that make it stuck, roughness) for each channel."""
+def health_limits(training: TrainingSet) -> tuple[tuple[int, ...], ...]:
+    """For each channel, the firmware's `health.Limits`."""
     material = training.material
     period_ms = material.schedule.timing.period_ms
     counts = material.counts[training.rows]
@@ -45,29 +50,42 @@ def health_limits(training: TrainingSet) -> tuple[tuple[int, int, int, int], ...
     # A pulled trace has lost its noise, so it cannot say how flat or rough a healthy channel is.
     is_measured = [not material.recordings[row].haar_level for row in training.rows]
     measured = counts[is_measured]
-    _, _, stuck, roughness = np.array([health.default_limits(period_ms)] * len(floors)).T
+    _, _, stuck, roughness, _ = np.array([health.default_limits(period_ms)] * len(floors)).T
+    shortest = max(_SHORTEST_STUCK_FRAMES, _SHORTEST_STUCK_MS // period_ms)
+    flat = np.full(len(floors), shortest)
     if len(measured):
-        shortest = max(_SHORTEST_STUCK_FRAMES, _SHORTEST_STUCK_MS // period_ms)
         last_frame = material.schedule.frames(-1)
-        stuck = _STUCK_FACTOR * _typical_worst(_longest_flat(measured))
+        flat_frames = _flat_frames(measured)
+        stuck = _STUCK_FACTOR * _typical_worst(flat_frames.max(axis=1))
         lively = _lively_channels(measured[:, :last_frame])
         stuck[lively] = np.minimum(stuck[lively], last_frame)
         stuck = np.maximum(stuck, shortest)
         roughness = _roughness_limits(measured, despiked[is_measured])
-    return tuple(
-        (int(floor), int(ceiling), int(frames), int(rough))
-        for floor, ceiling, frames, rough in zip(floors, ceilings, stuck, roughness, strict=True)
-    )
+        flat = np.maximum(flat, _flat_limits(flat_frames, material.schedule))
+    columns = (floors, ceilings, stuck, roughness, flat)
+    return tuple(map(tuple, np.column_stack(columns).astype(np.int64).tolist()))
+
+
+def _flat_limits(flat_frames: NDArray[np.signedinteger], schedule: Schedule) -> Integers:
+    """Tighter than those for stuck, which must pass the longest stretch of a whole recording."""
+    at_checkpoints = flat_frames[:, [schedule.frames(index) - 1 for index in schedule.deciding]]
+    limits: Integers = _FLAT_FACTOR * _typical_worst(at_checkpoints).max(axis=0)
+    return limits
 
 
 def _roughness_limits(counts: Counts, despiked: Counts) -> Integers:
-    settled = despiked[:, health.SETTLING_FRAMES :].astype(np.int32)
-    slopes = settled[:, 1:] - settled[:, :-1]
+    slopes = _slopes(despiked)
     flicker = _smallest_steps(counts) << health.ROUGHNESS_FADE_BITS
     usual = np.maximum(_typical_worst(_peak_roughness(slopes)), flicker)
     steepest = _typical_worst(np.abs(slopes).max(axis=1))
     limits: Integers = np.maximum(health.ROUGHNESS_FACTOR * usual, usual + _SPIKE_BENDS * steepest)
     return limits
+
+
+def usual_roughness(training: TrainingSet) -> tuple[int, ...]:
+    """Each channel's, up to which the odour limits have allowed for it already."""
+    peaks = _peak_roughness(_slopes(despike(training.material.counts[training.rows])))
+    return tuple(map(int, np.quantile(peaks, _USUAL_SHARE, axis=0)))
 
 
 def _lively_channels(counts: Counts) -> Indices:
@@ -115,13 +133,16 @@ def _typical_worst(per_recording: NDArray[np.signedinteger]) -> Integers:
     return np.asarray(worst, dtype=np.int64)
 
 
-def _longest_flat(counts: Counts) -> Integers:
-    """(recordings, channels): the most frames in a row with the same reading."""
+def _flat_frames(counts: Counts) -> NDArray[np.signedinteger]:
+    """For each reading, how many frames in a row have had it."""
     frames = np.arange(counts.shape[1], dtype=np.int32)[:, None]
     changed = np.diff(counts, axis=1, prepend=counts[:, :1]) != 0
-    flat_since = np.maximum.accumulate(frames * changed, axis=1)
-    longest: Integers = (frames - flat_since).max(axis=1).astype(np.int64) + 1
-    return longest
+    return frames + 1 - np.maximum.accumulate(frames * changed, axis=1)
+
+
+def _slopes(despiked: Counts) -> NDArray[np.signedinteger]:
+    settled = despiked[:, health.SETTLING_FRAMES :].astype(np.int32)
+    return settled[:, 1:] - settled[:, :-1]
 
 
 def _peak_roughness(slopes: NDArray[np.signedinteger]) -> Integers:

@@ -245,7 +245,7 @@ def test_a_model_that_does_not_fit_gives_a_fault_but_the_unit_still_records(swit
 
 
 def test_the_installed_model_has_no_say_in_a_recording(switch_on, model, tmp_path):
-    never_healthy = [(80, 100, 1000, 1000)] * 8
+    never_healthy = [(80, 100, 1000, 1000, 1000)] * 8
     unit = switch_on(board(settle=False), altered(model, tmp_path, HEALTH=never_healthy))
     unit.reach("ready")
     unit.ask("record", label="pork", specimen="1", day="day1")

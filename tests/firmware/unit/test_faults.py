@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 
 from tests.firmware.unit.bench import board
@@ -35,6 +36,30 @@ def test_a_broken_sensor_at_any_moment_before_the_deciding_frame_is_named(switch
         verdict = unit.next("verdict")
         found = (verdict["outcome"], verdict["reason"], verdict["channel"])
         assert found == ("fault", REASONS[fault], channel), moment_s
+        unit.mend_sensor(channel)
+
+
+@pytest.mark.parametrize(("name", "flat_s"), [("esp32-s3", 2), ("pico-chamber", 5)])
+def test_a_coarse_converter_gives_no_verdict_on_a_sensor_that_is_yet_to_be_called_stuck(
+    switch_on, model, chamber_model, name, flat_s
+):
+    its_model = chamber_model if name == "pico-chamber" else model
+    unit = switch_on(board(name), its_model)
+    healthy = unit.operator.test("pork")
+    early_s = healthy["elapsed_ms"] / 1000
+    assert (healthy["outcome"], round(early_s)) == ("decided", 30)
+    # It takes 10 s to call a sensor stuck on these boards.
+    for channel, before_s in enumerate(np.linspace(flat_s + 1, 9, 8)):
+        unit.start_test("pork")
+        if name == "pico-chamber":
+            unit.reach("insert")
+            unit.operator.press()
+        unit.reach("sample", step_s=0.05)
+        unit.run(early_s - before_s)
+        unit.break_sensor(channel, "stuck")
+        verdict = unit.next("verdict")
+        found = (verdict["outcome"], verdict["reason"], verdict["channel"])
+        assert found == ("fault", "stuck", channel), before_s
         unit.mend_sensor(channel)
 
 

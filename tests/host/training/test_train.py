@@ -5,11 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from meatnose.features import haar_traces
 from meatnose.model import load_model
 from meatnose_firmware import selftest
 from tests.support.cli import refusal, run, run_json
-from tests.support.training import QUICK, rewritten, sliced, with_details, with_gas
+from tests.support.training import QUICK, as_trace, rewritten, sliced, with_details, with_gas
 
 
 @pytest.mark.parametrize("kind", ["lda", "linear-svm", "rbf-svm"])
@@ -91,15 +90,11 @@ def test_the_rate_of_a_recording_never_reaches_the_model(simulate, tmp_path):
 
 
 def test_pulled_traces_train_and_get_the_verdicts_of_their_frames(simulate, tmp_path):
-    def as_trace(recording, frames):
-        if recording.test % 2:
-            return recording, frames
-        rows = haar_traces(frames.gas[None].astype(np.uint16), 3)[0].astype(float)
-        trace = replace(sliced(frames, slice(None, None, 8)), gas=rows)
-        return replace(recording, haar_level=3, period_s=0.8), trace
+    def every_other_as_trace(recording, frames):
+        return (recording, frames) if recording.test % 2 else as_trace(recording, frames)
 
     whole = simulate("whole", ("beef", "pork"), timing=(100, 80, 320, 160))
-    mixed = rewritten(whole, tmp_path / "mixed", as_trace)
+    mixed = rewritten(whole, tmp_path / "mixed", every_other_as_trace)
     run_json("train", mixed.path, "--out", tmp_path / "model", *QUICK)
     assert load_model(tmp_path / "model").module.TIMING == (100, 80, 320, 160)
     from_frames, from_traces = (

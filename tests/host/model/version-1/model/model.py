@@ -441,14 +441,15 @@ def pattern_distance_1(features: array) -> int:
     return _nearest(0, 0, _SECOND, 10, _TABLE_19, 32, 268435456)
 
 
-INTERFACE = 2
+INTERFACE = 3
 CHANNELS = ('s1', 's2', 's3')
 LABELS = ('beef', 'pork')
 CLEAN = (0,)
 TIMING = (2000, 4, 8, 0)
 HAAR_LEVEL = 0
 FEATURE_CAPACITY = 9
-HEALTH = ((1210, 19600, 10, 3930), (1478, 19600, 10, 1935), (1340, 19600, 10, 3672))
+HEALTH = ((1210, 19600, 10, 4886, 10), (1478, 19600, 10, 2513, 10), (1340, 19600, 10, 4584, 10))
+USUAL_ROUGHNESS = (1088, 496, 1022)
 TEMPERATURE_DC = (193, 323)
 HUMIDITY_DPCT = (429, 891)
 BASELINE_ROWS = (3, 4)
@@ -462,6 +463,7 @@ CHECKPOINTS = (
         (
             (1240, 2184, 827),
             ((2, 1, 3, 6, 12), 4772, exemplar_distance_1, 16773120, pattern_distance_1, 16773120),
+            (1, (698, 653, 2039)),
         ),
     ),
 )
@@ -491,4 +493,4 @@ SELF_TEST = (
         (87, -87, 117, -117, 63488, 268435456, 268435456),
     ),
 )
-IDENTITY = "2656954fee4a"
+IDENTITY = "473f385602aa"
