@@ -1,6 +1,6 @@
 """Breaks one channel of each held-out recording, and prints the figures of docs/validation.md.
 
-python -m benchmarks.faults [pork wine]
+python -m benchmarks.faults [pork wine vanilla]
 """
 
 import sys
@@ -24,6 +24,10 @@ from meatnose_codegen.fitted import Floats
 from meatnose_firmware.verdict import DECIDED, FAULT, UNSURE, Verdict
 
 TRIES = 8  # of each fault on each recording
+# Where the best label is wrong, only a doubt stands between a fault and a wrong verdict.
+MORE_TRIES = 200
+
+SAFE_OUTCOMES = (FAULT, UNSURE, "right")
 
 Fault = Callable[[Floats, np.random.Generator], Floats]
 
@@ -56,47 +60,65 @@ def held_out(material: Material, options: TrainOptions) -> Iterator[tuple[Module
         yield from ((module, row) for row in rows)
 
 
-def judged(verdict: Verdict, module: ModuleType, material: Material, row: int) -> str:
-    if verdict.outcome != DECIDED:
-        return str(verdict.outcome)
-    label = material.recordings[row].label
-    if module.CLEAN:
-        return "wrong" if verdict.adulterated == (label in material.selection.clean) else "right"
-    return "right" if module.LABELS[verdict.predicted] == label else "wrong"
+def is_misread(verdict: Verdict, module: ModuleType, material: Material, row: int) -> bool:
+    """Whether the best label is wrong: about pork or no pork, if there are clean labels."""
+    if verdict.predicted is None:
+        return False
+    label, best = material.recordings[row].label, module.LABELS[verdict.predicted]
+    clean = material.selection.clean
+    return (label in clean) != (best in clean) if clean else bool(best != label)
 
 
-def outcomes(material: Material, options: TrainOptions) -> dict[str, Counter[str]]:
-    """Of the recordings that get no wrong verdict while whole. A fault can tip an unsure one."""
-    random = np.random.default_rng(0)
+def outcomes(
+    material: Material, module: ModuleType, row: int, tries: int, random: np.random.Generator
+) -> Iterator[tuple[str, str]]:
+    """(fault, outcome), where a decided verdict is "right" or "wrong"."""
     timing, scale = material.schedule.timing, material.scale
-    found: dict[str, Counter[str]] = {name: Counter() for name in FAULTS | GAINS}
+    whole = screen(module, material.counts[row], material.climates[row])
+    deciding_frame = timing.delay_frames + whole.elapsed_ms // timing.period_ms
+    for name, fault in [*(FAULTS | GAINS).items()] * tries:
+        values = scale.values(material.counts[row])
+        # The last frame alone is one bad frame, which despiking removes.
+        spoilt = values[random.integers(deciding_frame - 1) :, random.integers(values.shape[1])]
+        spoilt[:] = fault(spoilt, random)
+        verdict = screen(module, scale.counts(values), material.climates[row])
+        if verdict.outcome != DECIDED:
+            yield name, str(verdict.outcome)
+        else:
+            yield name, "wrong" if is_misread(verdict, module, material, row) else "right"
+
+
+def tallies(material: Material, options: TrainOptions) -> dict[str, Counter[tuple[str, str]]]:
+    """Of the recordings that get no wrong verdict while whole."""
+    random, more_random = np.random.default_rng(0), np.random.default_rng(1)
+    found: dict[str, Counter[tuple[str, str]]] = {"all": Counter(), "misread": Counter()}
     for module, row in held_out(material, options):
         whole = screen(module, material.counts[row], material.climates[row])
-        if judged(whole, module, material, row) == "wrong":
-            continue
-        deciding_frame = timing.delay_frames + whole.elapsed_ms // timing.period_ms
-        for name, fault in [*(FAULTS | GAINS).items()] * TRIES:
-            values = scale.values(material.counts[row])
-            # The last frame alone is one bad frame, which despiking removes.
-            spoilt = values[random.integers(deciding_frame - 1) :, random.integers(values.shape[1])]
-            spoilt[:] = fault(spoilt, random)
-            verdict = screen(module, scale.counts(values), material.climates[row])
-            found[name][judged(verdict, module, material, row)] += 1
+        if is_misread(whole, module, material, row):
+            if whole.outcome == DECIDED:
+                continue
+            found["misread"].update(outcomes(material, module, row, MORE_TRIES, more_random))
+        found["all"].update(outcomes(material, module, row, TRIES, random))
     return found
+
+
+def print_table(counts: Counter[tuple[str, str]]) -> None:
+    for fault in FAULTS | GAINS:
+        if tries := sum(count for (name, _), count in counts.items() if name == fault):
+            shares = (f"{counts[fault, each] / tries:6.1%} {each}" for each in SAFE_OUTCOMES)
+            print(f"{fault:24} {', '.join(shares)}, {counts[fault, 'wrong']} of {tries} wrong")
 
 
 def main() -> None:
     met = True
-    for name in sys.argv[1:] or ("pork", "wine"):
+    for name in sys.argv[1:] or CLEAN:
         options = TrainOptions(clean=CLEAN[name])
         with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
-            found = outcomes(load_material(import_real_set(name, Path(folder)), options), options)
-        print(f"\n== {name}")
-        for fault, counts in found.items():
-            tries = counts.total()
-            shares = (f"{counts[each] / tries:6.1%} {each}" for each in (FAULT, UNSURE, "right"))
-            print(f"{fault:24} {', '.join(shares)}, {counts['wrong']} of {tries} wrong")
-        met &= not any(found[fault]["wrong"] for fault in FAULTS)
+            found = tallies(load_material(import_real_set(name, Path(folder)), options), options)
+        for recordings, counts in found.items():
+            print(f"\n== {name}, {recordings} recordings")
+            print_table(counts)
+            met &= not any(counts[fault, "wrong"] for fault in FAULTS)
     sys.exit(0 if met else "A broken channel gave a wrong verdict.")
 
 
