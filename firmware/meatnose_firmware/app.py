@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 _CRASH_PAUSE_MS = const(3000)
 # On a chip's own 12 bits a healthy channel stays flat for seconds, whatever a model was trained on.
 _COARSE_STUCK_MS = const(10000)
+_COARSE_STUCK_FRAMES = const(50)
 
 
 def run(config: "dict[str, Any]", model: "Any", firmware_version: str) -> None:
@@ -94,8 +95,9 @@ class App:
         self._installed_model = model
         self.mismatch = fit.mismatch(model, self.channels, self.timing) if model else None
         self.model: Any = None if self.mismatch else model
-        least_stuck_ms = 0 if config["converter"] == "ads1115" else _COARSE_STUCK_MS
-        self.screening = Screening(self.model, self.channels, self.timing, least_stuck_ms)
+        coarse_stuck = max(_COARSE_STUCK_MS // self.timing[0], _COARSE_STUCK_FRAMES)
+        least_stuck = 0 if config["converter"] == "ads1115" else coarse_stuck
+        self.screening = Screening(self.model, self.channels, self.timing, least_stuck)
 
         labels = self.model.LABELS if self.model else ("",)
         label_bytes = max(len(label.encode()) for label in labels)

@@ -23,7 +23,7 @@ class Screening:
         model: "Any",
         channels: "Sequence[str]",
         timing: "Sequence[int]",
-        least_stuck_ms: int = 0,
+        least_stuck: int = 0,
     ) -> None:
         self._period_ms, self._delay_frames = timing[0], timing[1]
         self._sample_end = timing[1] + timing[2]
@@ -38,7 +38,6 @@ class Screening:
         self._judge = None
         if model:
             columns = [channels.index(name) for name in model.CHANNELS]
-            least_stuck = least_stuck_ms // self._period_ms
             for column, (floor, ceiling, stuck, roughness, flat) in zip(columns, model.HEALTH):
                 limits[column] = floor, ceiling, max(stuck, least_stuck), roughness, flat
             self._checkpoint_frames = [checkpoint[0] for checkpoint in model.CHECKPOINTS]

@@ -48,7 +48,7 @@ def test_a_coarse_converter_gives_no_verdict_on_a_sensor_that_is_yet_to_be_calle
     healthy = unit.operator.test("pork")
     early_s = healthy["elapsed_ms"] / 1000
     assert (healthy["outcome"], round(early_s)) == ("decided", 30)
-    # It takes 10 s to call a sensor stuck on these boards.
+    # It takes 10 s or more to call a sensor stuck on these boards.
     for channel, before_s in enumerate(np.linspace(flat_s + 1, 9, 8)):
         unit.start_test("pork")
         if name == "pico-chamber":
@@ -61,6 +61,18 @@ def test_a_coarse_converter_gives_no_verdict_on_a_sensor_that_is_yet_to_be_calle
         found = (verdict["outcome"], verdict["reason"], verdict["channel"])
         assert found == ("fault", "stuck", channel), before_s
         unit.mend_sensor(channel)
+
+
+def test_a_slow_coarse_channel_may_stand_still_in_clean_air(switch_on, chamber_model):
+    unit = switch_on(board("pico-chamber"), chamber_model)
+    unit.start_test("pork")
+    unit.reach("delay")
+    unit.break_sensor(7, "stuck")
+    unit.run(15)
+    unit.mend_sensor(7)
+    unit.reach("insert")
+    unit.operator.press()
+    assert unit.next("verdict")["outcome"] == "decided"
 
 
 def test_the_jump_while_a_slow_operator_closes_the_chamber_is_no_fault(switch_on, chamber_model):
