@@ -1,5 +1,7 @@
 """Takes each verdict to the screen, the host and the log."""
 
+import gc
+
 from meatnose_firmware.ui.result import Result, result_of
 from meatnose_firmware.verdict import FAULT
 
@@ -36,13 +38,15 @@ class Reporter:
     def report_verdict(self, state: str) -> None:
         """The screen comes first, since a write to flash can take half a second."""
         app = self._app
-        verdict, row = app.screening.verdict, dict(self._test)
-        result = result_of(row["test"], verdict, app.model, bool(row["trial"]), None)
+        verdict, test = app.screening.verdict, self._test
+        result = result_of(test["test"], verdict, app.model, bool(test["trial"]), None)
         self._stand(result)
         app.panel.show(state)
         app.panel.flush()
 
-        predicted = verdict.predicted
+        # Among the garbage, the row's objects would split the gap that opening its file needs.
+        gc.collect()
+        row, predicted = dict(test), verdict.predicted
         event = {
             "outcome": verdict.outcome,
             "reason": verdict.reason,
