@@ -70,11 +70,15 @@ def is_misread(verdict: Verdict, module: ModuleType, material: Material, row: in
 
 
 def outcomes(
-    material: Material, module: ModuleType, row: int, tries: int, random: np.random.Generator
+    material: Material,
+    module: ModuleType,
+    row: int,
+    whole: Verdict,
+    tries: int,
+    random: np.random.Generator,
 ) -> Iterator[tuple[str, str]]:
     """(fault, outcome), where a decided verdict is "right" or "wrong"."""
     timing, scale = material.schedule.timing, material.scale
-    whole = screen(module, material.counts[row], material.climates[row])
     deciding_frame = timing.delay_frames + whole.elapsed_ms // timing.period_ms
     for name, fault in [*(FAULTS | GAINS).items()] * tries:
         values = scale.values(material.counts[row])
@@ -97,8 +101,8 @@ def tallies(material: Material, options: TrainOptions) -> dict[str, Counter[tupl
         if is_misread(whole, module, material, row):
             if whole.outcome == DECIDED:
                 continue
-            found["misread"].update(outcomes(material, module, row, MORE_TRIES, more_random))
-        found["all"].update(outcomes(material, module, row, TRIES, random))
+            found["misread"].update(outcomes(material, module, row, whole, MORE_TRIES, more_random))
+        found["all"].update(outcomes(material, module, row, whole, TRIES, random))
     return found
 
 

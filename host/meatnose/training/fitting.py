@@ -7,11 +7,11 @@ from meatnose.training.inner import TrainingSet
 from meatnose.training.odour import OdourChecks, fit_odour_checks
 from meatnose.training.options import TrainOptions
 from meatnose.training.ranges import (
+    HealthyChannels,
     Range,
     baseline_limits,
     climate_limits,
-    health_limits,
-    usual_roughness,
+    healthy_channels,
 )
 from meatnose.training.search import choose
 from meatnose.training.sway import Sway, fit_sway
@@ -27,8 +27,7 @@ class Fit:
     thresholds: dict[int, Thresholds]
     odour: OdourChecks
     sways: dict[int, Sway]
-    usual_roughness: tuple[int, ...]
-    health: tuple[tuple[int, ...], ...]
+    health: HealthyChannels
     baseline: tuple[Range, ...] | None
     climate: tuple[Range, ...] | None
 
@@ -47,8 +46,7 @@ def fit(training: TrainingSet, options: TrainOptions) -> Fit:
         fit_thresholds(training, scores, odour.checkpoints),
         odour,
         {n: fit_sway(training, odour.recipe, each) for n, each in odour.checkpoints.items()},
-        usual_roughness(training),
-        health_limits(training),
+        healthy_channels(training),
         baseline_limits(training),
         climate_limits(training),
     )

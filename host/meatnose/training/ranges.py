@@ -1,5 +1,7 @@
 """What healthy sensors, clean air and the climate looked like in training, as limits."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -34,8 +36,12 @@ _CLIMATE_SLACK = (40, 150)  # tenths of a degree, and of a percent
 _CLIMATE_COVERAGE = 0.9
 
 
-def health_limits(training: TrainingSet) -> tuple[tuple[int, ...], ...]:
-    """For each channel, the firmware's `health.Limits`."""
+class HealthyChannels(NamedTuple):
+    limits: tuple[tuple[int, ...], ...]  # the firmware's `health.Limits`
+    usual_roughness: tuple[int, ...]  # what the odour limits have allowed for already
+
+
+def healthy_channels(training: TrainingSet) -> HealthyChannels:
     material = training.material
     period_ms = material.schedule.timing.period_ms
     counts = material.counts[training.rows]
@@ -46,6 +52,9 @@ def health_limits(training: TrainingSet) -> tuple[tuple[int, ...], ...]:
         rails = (RAIL_MARGIN_COUNTS, LARGEST_COUNT - RAIL_MARGIN_COUNTS)
     floors = np.maximum(_DEAD_SHARE * lowest, np.minimum(rails[0], lowest // 2))
     ceilings = np.maximum(rails[1], np.minimum(highest + RAIL_MARGIN_COUNTS, LARGEST_COUNT))
+    settled = despiked[:, health.SETTLING_FRAMES :].astype(np.int32)
+    slopes = settled[:, 1:] - settled[:, :-1]
+    peaks = _peak_roughness(slopes)
 
     # A pulled trace has lost its noise, so it cannot say how flat or rough a healthy channel is.
     is_measured = [not material.recordings[row].haar_level for row in training.rows]
@@ -60,10 +69,13 @@ def health_limits(training: TrainingSet) -> tuple[tuple[int, ...], ...]:
         lively = _lively_channels(measured[:, :last_frame])
         stuck[lively] = np.minimum(stuck[lively], last_frame)
         stuck = np.maximum(stuck, shortest)
-        roughness = _roughness_limits(measured, despiked[is_measured])
+        roughness = _roughness_limits(measured, slopes[is_measured], peaks[is_measured])
         flat = np.maximum(flat, _flat_limits(flat_frames, material.schedule))
     columns = (floors, ceilings, stuck, roughness, flat)
-    return tuple(map(tuple, np.column_stack(columns).astype(np.int64).tolist()))
+    return HealthyChannels(
+        tuple(map(tuple, np.column_stack(columns).astype(np.int64).tolist())),
+        tuple(map(int, np.quantile(peaks, _USUAL_SHARE, axis=0))),
+    )
 
 
 def _flat_limits(flat_frames: NDArray[np.signedinteger], schedule: Schedule) -> Integers:
@@ -73,19 +85,14 @@ def _flat_limits(flat_frames: NDArray[np.signedinteger], schedule: Schedule) -> 
     return limits
 
 
-def _roughness_limits(counts: Counts, despiked: Counts) -> Integers:
-    slopes = _slopes(despiked)
+def _roughness_limits(
+    counts: Counts, slopes: NDArray[np.signedinteger], peaks: Integers
+) -> Integers:
     flicker = _smallest_steps(counts) << health.ROUGHNESS_FADE_BITS
-    usual = np.maximum(_typical_worst(_peak_roughness(slopes)), flicker)
+    worst = np.maximum(_typical_worst(peaks), flicker)
     steepest = _typical_worst(np.abs(slopes).max(axis=1))
-    limits: Integers = np.maximum(health.ROUGHNESS_FACTOR * usual, usual + _SPIKE_BENDS * steepest)
+    limits: Integers = np.maximum(health.ROUGHNESS_FACTOR * worst, worst + _SPIKE_BENDS * steepest)
     return limits
-
-
-def usual_roughness(training: TrainingSet) -> tuple[int, ...]:
-    """Each channel's, up to which the odour limits have allowed for it already."""
-    peaks = _peak_roughness(_slopes(despike(training.material.counts[training.rows])))
-    return tuple(map(int, np.quantile(peaks, _USUAL_SHARE, axis=0)))
 
 
 def _lively_channels(counts: Counts) -> Indices:
@@ -138,11 +145,6 @@ def _flat_frames(counts: Counts) -> NDArray[np.signedinteger]:
     frames = np.arange(counts.shape[1], dtype=np.int32)[:, None]
     changed = np.diff(counts, axis=1, prepend=counts[:, :1]) != 0
     return frames + 1 - np.maximum.accumulate(frames * changed, axis=1)
-
-
-def _slopes(despiked: Counts) -> NDArray[np.signedinteger]:
-    settled = despiked[:, health.SETTLING_FRAMES :].astype(np.int32)
-    return settled[:, 1:] - settled[:, :-1]
 
 
 def _peak_roughness(slopes: NDArray[np.signedinteger]) -> Integers:
