@@ -8,16 +8,21 @@ PORTS := rp2 esp32
 DEMO := build/demo
 BENCHMARKS ?= pico boards trust faults calibration commands importing studies svm_search sensor_model soak stall office
 
-.PHONY: demo test lint test-pico test-install bench clean
+.PHONY: demo test lint test-slow test-pico test-install bench clean
 
 demo: $(INSTALLED)
 	rm -rf $(DEMO)
 	$(BIN)/meatnose demo --out $(DEMO)
 
 # Many tests wait for a port, so even two cores keep three workers busy.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal \
+	--ignore tests/pico --ignore tests/install
+
 test: lint
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal \
-		--ignore tests/pico --ignore tests/install
+	$(PYTEST) -m 'not slow'
+
+test-slow: $(INSTALLED)
+	$(PYTEST) -m slow
 
 lint: $(INSTALLED) $(PORTS:%=$(VENV)/stubs/%)
 	$(BIN)/ruff check .

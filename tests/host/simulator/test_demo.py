@@ -7,6 +7,8 @@ import pytest
 from meatnose.model import load_model
 from tests.support.cli import refusal, run, run_json
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.timeout(900)
 def test_the_demo_leaves_a_unit_that_tells_pork_from_beef_and_refuses_the_rest(tmp_path):
