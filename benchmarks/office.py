@@ -24,8 +24,8 @@ from meatnose.dataset import edit_dataset
 from meatnose.dataset.counts import as_recording
 from meatnose.field.access import edit_journal
 from meatnose.field.journal import JOURNAL_FILE
-from meatnose.field.shelf import MOST_UNLABELLED
 from meatnose.field.table import HEADINGS, TABLE_FILE
+from meatnose.field.unlabelled import MOST_UNLABELLED
 from meatnose.field.verdicts import NEGATIVE, POSITIVE, VerdictRow, from_log
 from meatnose.link.connection import connect
 from meatnose.link.status import Status
@@ -78,19 +78,19 @@ def fill(path: Path, status: Status, units: int, tests: int) -> None:
     chance, channels = random.Random(1), _BOARD.channel_names
     with edit_dataset(path, channels, unit_counts=True):
         pass
-    with edit_journal(path) as desk:
+    with edit_journal(path) as editor:
         for index in range(units * tests):
             row = made_up_verdict(index % units, index // units + 1, chance)
-            desk.journal.add(row)
+            editor.journal.add(row)
             if index < MOST_UNLABELLED + _LABELLED_TRACES:
                 counts = np.ones((4, len(channels)))
                 trace, frames = as_recording(str(row.recording), counts, (500, 1, 2, 1), _CLIMATE)
                 label = "beef" if index >= MOST_UNLABELLED else None
-                desk.editor.add(replace(trace, unit=row.unit, test=row.test, label=label), frames)
+                editor.index.add(replace(trace, unit=row.unit, test=row.test, label=label), frames)
         trained = dict.fromkeys(channels, (5000, 7000))
         for unit in range(units):
             told = {"unit": identity(unit), "model": f"{unit:08x}0003", "baseline_counts": trained}
-            desk.journal.add_pull(status.model_copy(update=told))
+            editor.journal.add_pull(status.model_copy(update=told))
 
 
 def type_forms(path: Path) -> None:

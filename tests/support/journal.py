@@ -28,13 +28,13 @@ def add_test(path, unit, test, pork, partial=None, simulated=False, **fields):
     logged |= CLIMATE | {"test": test, "boot": 1, "uptime_s": test, "elapsed_ms": 1500}
     logged |= {"outcome": "unsure" if pork is None else "decided", "adulterated": pork}
     row = from_log(logged | fields, unit, simulated)
-    with edit_journal(path) as desk:
+    with edit_journal(path) as editor:
         if partial is not None:
             row.recording = f"{unit} test {test}"
             trace, frames = as_recording(row.recording, np.ones((4, 1)), (500, 1, 2, 1), CLIMATE)
             trace = replace(trace, unit=unit, test=test, partial=partial, purpose="field")
-            desk.editor.add(trace, frames)
-        desk.journal.add(row)
+            editor.index.add(trace, frames)
+        editor.journal.add(row)
 
 
 def open_table(path, name="verdicts.csv"):

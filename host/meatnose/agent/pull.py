@@ -16,8 +16,8 @@ from meatnose.dataset.counts import as_recording
 from meatnose.dataset.unit_names import show_unit
 from meatnose.errors import MeatnoseError
 from meatnose.field.access import edit_journal
-from meatnose.field.shelf import Shelf, room_in_index
 from meatnose.field.traces import baseline_of, until_verdict, with_entries
+from meatnose.field.unlabelled import UnlabelledTraces, room_in_index
 from meatnose.field.verdicts import VerdictRow, from_log, local_time
 from meatnose.files.durable import sync_folder, write_atomically
 from meatnose.link.connection import Connection, UnitBusyError, connect
@@ -147,14 +147,14 @@ def _as_recording(
 def _store(out: Path, status: Status, log: _Log) -> Pulled:
     """When this returns, all of the log is on disk."""
     recording_count = 0
-    with edit_journal(out) as desk:
-        journal = desk.journal
+    with edit_journal(out) as editor:
+        journal = editor.journal
         added = [journal.add(row) for row in log.rows]
-        room = room_in_index(desk.editor.dataset) if log.traces else 0
+        room = room_in_index(editor.index.dataset) if log.traces else 0
         by_test = {row.test: row for row, _ in added}
         for recording, frames in log.traces.pop(status.channels, ()):
             row = by_test.get(recording.test or 0)
-            name, is_new = _add(desk.editor, recording, frames, row, desk.shelf, room <= 0)
+            name, is_new = _add(editor.index, recording, frames, row, editor.unlabelled, room <= 0)
             room -= is_new
             recording_count += is_new
             if row:
@@ -171,8 +171,8 @@ def _store(out: Path, status: Status, log: _Log) -> Pulled:
 
     for channels, traces in log.traces.items():
         path = out / OTHER_CHANNELS_FOLDER / _digest(repr(channels).encode())
-        with edit_dataset(path, channels, unit_counts=True) as editor:
-            recording_count += sum(_add(editor, *trace)[1] for trace in traces)
+        with edit_dataset(path, channels, unit_counts=True) as other:
+            recording_count += sum(_add(other, *trace)[1] for trace in traces)
         sync_folder(out)
         note(f"Traces from an earlier board file have other channels. They are in {path}.")
     verdict_count = sum(is_new for _, is_new in added)
@@ -185,7 +185,7 @@ def _add(
     new: Recording,
     frames: Frames,
     row: VerdictRow | None = None,
-    shelf: Shelf | None = None,
+    unlabelled: UnlabelledTraces | None = None,
     index_is_full: bool = False,
 ) -> tuple[str, bool]:
     """Add a trace unless it is there already. Returns its name, and whether it is new."""
@@ -193,7 +193,7 @@ def _add(
     def stored(name: str) -> tuple[Recording, Frames] | None:
         if listed := editor.find(name):
             return listed, editor.dataset.frames(listed)
-        return shelf.find(name) if shelf else None
+        return unlabelled.find(name) if unlabelled else None
 
     name, count = new.name, 1
     while namesake := stored(name):
@@ -204,8 +204,9 @@ def _add(
     new = replace(new, name=name, specimen=name)
     if row:
         new = with_entries(until_verdict(new, row), row.entries())
-    # Only a verdict can bring its trace back from the shelf.
-    (shelf if shelf and index_is_full and row and not new.label else editor).add(new, frames)
+    # Only a verdict can bring its trace into the index later.
+    may_wait = index_is_full and row and not new.label
+    (unlabelled if unlabelled and may_wait else editor).add(new, frames)
     return name, True
 
 

@@ -56,7 +56,7 @@ def command(
     from meatnose.dataset import AIR
     from meatnose.dataset.names import clean_name
     from meatnose.errors import MeatnoseError
-    from meatnose.field.desk import parse_entry
+    from meatnose.field.entries import parse_entry
     from meatnose.field.label import label_test
 
     texts = {"result": result, "place": place, "seller": seller, "specimen": specimen, "note": note}

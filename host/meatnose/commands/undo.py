@@ -38,14 +38,14 @@ def command(
     from meatnose.dataset.unit_names import unit_names
     from meatnose.errors import MeatnoseError
     from meatnose.field.access import read_journal
-    from meatnose.field.desk import describe
+    from meatnose.field.entries import describe
     from meatnose.field.label import undo_changes
 
     if through and not change:
         raise MeatnoseError("--through needs --change, the first of the changes to undo.")
     if only_list:
         with read_journal(dataset) as journal:
-            changes = journal.changes("can_undo")
+            changes = journal.undoable()
     else:
         changes = undo_changes(dataset, change, through)
     if as_json:

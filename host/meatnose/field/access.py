@@ -1,9 +1,8 @@
 """Opening a data set's journal. What was typed is taken in first, and the table is renewed last."""
 
 import hashlib
-import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from os import PathLike
 from pathlib import Path
 
@@ -12,10 +11,9 @@ from meatnose.dataset import AIR, Dataset, DatasetEditor, load_dataset
 from meatnose.dataset.editor import edit_locked, lock_dataset
 from meatnose.dataset.store import read_contents, require_dataset
 from meatnose.dataset.unit_names import unit_names
-from meatnose.errors import MeatnoseError
-from meatnose.field.desk import Desk, describe
+from meatnose.field.entries import JournalEditor, describe
 from meatnose.field.intake import Intake, take_in
-from meatnose.field.journal import FORMAT, JOURNAL_FILE, Change, Journal
+from meatnose.field.journal import FORMAT, JOURNAL_FILE, Change, Journal, open_journal
 from meatnose.field.migration import migrate
 from meatnose.field.table import TABLE_FILE, encode_table
 from meatnose.field.verdicts import OWN
@@ -23,7 +21,6 @@ from meatnose.files.durable import write_atomically
 
 SET_ASIDE_FOLDER = "set-aside"
 NOT_TAKEN = "not-taken"
-_WAIT_S = 600
 _MOST_NOTES = 20
 # A reader leaves a table with no journal as it is, unless it is too long to migrate each time.
 _LONG_TABLE_BYTES = 1 << 20
@@ -34,16 +31,16 @@ def has_verdicts(path: Path) -> bool:
 
 
 @contextmanager
-def edit_journal(path: Path) -> Iterator[Desk]:
-    """Lock a data set, and commit the desk's changes if the block ends without an error."""
+def edit_journal(path: Path) -> Iterator[JournalEditor]:
+    """Lock a data set, and commit the changes if the block ends without an error."""
     require_dataset(path)
-    with lock_dataset(path), _connect(path / JOURNAL_FILE) as journal:
-        with _transaction(path, journal) as desk:
-            intake, copy = _catch_up(desk)
+    with lock_dataset(path), open_journal(path / JOURNAL_FILE) as journal:
+        with _transaction(path, journal) as editor:
+            intake, copy = _catch_up(editor)
         _tell(path, intake, copy)
         try:
-            with _transaction(path, journal) as desk:
-                yield desk
+            with _transaction(path, journal) as editor:
+                yield editor
         finally:
             _renew_table(path, journal)
 
@@ -51,16 +48,16 @@ def edit_journal(path: Path) -> Iterator[Desk]:
 @contextmanager
 def read_journal(path: Path) -> Iterator[Journal]:
     """Writes nothing unless the table has changed, or has entries that the index lacks."""
-    with _read(path) as desk:
-        yield desk.journal
+    with _read(path) as editor:
+        yield editor.journal
 
 
 def current_dataset(path: str | PathLike[str]) -> Dataset:
     """A data set with what was typed in its table, and with traces that end at their verdicts."""
     if not has_verdicts(Path(path)):
         return load_dataset(path)
-    with _read(Path(path)) as desk:
-        return desk.editor.dataset
+    with _read(Path(path)) as editor:
+        return editor.index.dataset
 
 
 def not_taken_in(path: Path) -> list[str]:
@@ -82,7 +79,7 @@ def tell_contradictions(path: Path, changes: list[Change]) -> None:
 
 
 @contextmanager
-def _read(path: Path) -> Iterator[Desk]:
+def _read(path: Path) -> Iterator[JournalEditor]:
     require_dataset(path)
 
     def unsaved_editor() -> DatasetEditor:
@@ -91,26 +88,26 @@ def _read(path: Path) -> Iterator[Desk]:
     table = path / TABLE_FILE
     is_long = table.exists() and table.stat().st_size > _LONG_TABLE_BYTES
     if not (path / JOURNAL_FILE).exists() and not is_long:
-        with _connect(None) as journal:
+        with open_journal(None) as journal:
             journal.create()
-            desk = Desk(path, journal, unsaved_editor)
-            intake = migrate(desk, table) if table.exists() else Intake()
+            editor = JournalEditor(path, journal, unsaved_editor)
+            intake = migrate(editor, table) if table.exists() else Intake()
             if not intake.changes:
                 _notes([f"{table}: {problem}" for problem in intake.problems])
-                yield desk
+                yield editor
                 return
     if not _is_up_to_date(path):
         with edit_journal(path):
             pass
-    with _connect(path / JOURNAL_FILE) as journal:
-        journal.query("BEGIN")  # so that all of it is of one moment
-        yield Desk(path, journal, unsaved_editor)
+    with open_journal(path / JOURNAL_FILE) as journal:
+        journal.begin_reading()
+        yield JournalEditor(path, journal, unsaved_editor)
 
 
 def _is_up_to_date(path: Path) -> bool:
     if not (path / JOURNAL_FILE).exists():
         return False
-    with _connect(path / JOURNAL_FILE) as journal:
+    with open_journal(path / JOURNAL_FILE) as journal:
         return bool(
             journal.version == FORMAT.version
             and journal.fact("table_is_current")
@@ -119,45 +116,26 @@ def _is_up_to_date(path: Path) -> bool:
 
 
 @contextmanager
-def _connect(file: Path | None) -> Iterator[Journal]:
-    try:
-        database = sqlite3.connect(file or ":memory:", timeout=_WAIT_S, isolation_level=None)
-        with closing(database):
-            yield Journal(database)
-    except sqlite3.OperationalError as error:
-        raise MeatnoseError(f"{file}: {error}.") from None
-    except sqlite3.DatabaseError as error:
-        raise MeatnoseError(
-            f"{file} is damaged ({error}). Restore it from a copy. Failing that, move it away: "
-            f"the next command then starts a new one from {TABLE_FILE}."
-        ) from None
-    finally:
-        if file and file.is_file() and not file.stat().st_size:
-            file.unlink()  # A migration has failed, and left all as it was.
-
-
-@contextmanager
-def _transaction(path: Path, journal: Journal) -> Iterator[Desk]:
+def _transaction(path: Path, journal: Journal) -> Iterator[JournalEditor]:
     """The index goes first. After a kill between the two, the same command finishes the job."""
-    journal.query("BEGIN IMMEDIATE")
-    with journal.database, ExitStack() as stack:
-        yield Desk(path, journal, lambda: stack.enter_context(edit_locked(path)))
+    with journal.writing(), ExitStack() as stack:
+        yield JournalEditor(path, journal, lambda: stack.enter_context(edit_locked(path)))
 
 
-def _catch_up(desk: Desk) -> tuple[Intake, Path | None]:
+def _catch_up(editor: JournalEditor) -> tuple[Intake, Path | None]:
     """Also gives the copy of a table that holds more than was taken in."""
-    journal, table = desk.journal, desk.path / TABLE_FILE
+    journal, table = editor.journal, editor.path / TABLE_FILE
     digest, intake, copy = _digest(table), Intake(), None
     if journal.version:
-        journal.upgrade(desk.path / JOURNAL_FILE)
+        journal.upgrade(editor.path / JOURNAL_FILE)
         if digest == journal.fact("table_digest"):
             return intake, copy
         if digest:
-            intake = take_in(desk, table)
+            intake = take_in(editor, table)
     else:
         journal.create()
         if digest:
-            intake = migrate(desk, table)
+            intake = migrate(editor, table)
             _set_aside(table, f"before-journal-{digest[:8]}")
     if digest and intake.problems:
         copy = _set_aside(table, f"{NOT_TAKEN}-{digest[:8]}")
@@ -185,8 +163,7 @@ def _renew_table(path: Path, journal: Journal) -> None:
     except PermissionError:
         note(f"{table} is open elsewhere, or read-only. Nothing is lost: it is renewed later.")
         return
-    journal.query("BEGIN IMMEDIATE")
-    with journal.database:
+    with journal.writing():
         journal.set_fact("table_digest", hashlib.sha256(content).hexdigest())
         journal.set_fact("table_is_current", True)
         journal.set_fact("names", names)

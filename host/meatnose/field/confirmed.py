@@ -12,8 +12,6 @@ from meatnose.field.access import has_verdicts, read_journal
 from meatnose.field.verdicts import VerdictRow
 from meatnose_firmware.screening.verdict import DECIDED, FAULT, STOPPED, UNSURE
 
-CONFIRMED = "COALESCE(label, result, control) IS NOT NULL"
-
 
 class Case(NamedTuple):
     """All that the counts need of a verdict."""
@@ -102,7 +100,7 @@ def confirmed_tests(dataset_path: str | PathLike[str]) -> list[VerdictRow]:
     if not has_verdicts(Path(dataset_path)):
         return []
     with read_journal(Path(dataset_path)) as journal:
-        return journal.rows(f"{CONFIRMED} AND outcome != ?", STOPPED)
+        return journal.confirmed_rows()
 
 
 def field_error(rows: Iterable[VerdictRow]) -> FieldError:

@@ -1,6 +1,5 @@
 """What the journal shows: counts by place, seller, unit and model, and each sensor's baseline."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from meatnose.field.journal import Journal
 from meatnose.field.verdicts import confirmed_side
 from meatnose.link.status import Status
 from meatnose.verdict_words import PORK
-from meatnose_firmware.screening.verdict import DECIDED, STOPPED
+from meatnose_firmware.screening.verdict import STOPPED
 
 REGULAR, TRIAL, SIMULATED = STANDINGS = ("regular", "trial", "simulated")
 
@@ -101,15 +100,8 @@ def gather(journal: Journal, since: date | None = None, key: str | None = None) 
     findings, first_day = Findings(), since.isoformat() if since else ""
     spellings: Counter[str | None] = Counter()
     cases: dict[Case, Case] = {}  # so that many rows share one object
-    naming = "SELECT DISTINCT model FROM verdicts WHERE outcome = ? AND adulterated IS NULL"
-    names_classes = {model for (model,) in journal.query(naming, DECIDED)}
-    rows = journal.query(
-        "SELECT unit, test, COALESCE(time, ''), COALESCE(model, ''), simulated, trial, finds,"
-        " place, seller, COALESCE(specimen, key), label, pork_percent, result, control, outcome,"
-        " reason, channel, adulterated, predicted FROM verdicts"
-        " WHERE key = COALESCE(?, key) ORDER BY id",
-        key,
-    )
+    names_classes = journal.models_that_name_classes()
+    rows = journal.verdicts_to_count(key)
     for unit, test, time, model, simulated, trial, finds, place, seller, specimen, *verdict in rows:
         own, case = findings.units[unit], _case(*verdict)
         case = cases.setdefault(case, case)
@@ -234,15 +226,8 @@ def _count(run: Run, case: Case, test: int, specimen: str) -> None:
 
 def _baselines(journal: Journal, unit: str, first_day: str) -> dict[str, dict[str, float]]:
     """Each day's median."""
-    days = journal.query(
-        "SELECT SUBSTR(time, 1, 10), GROUP_CONCAT(baseline) FROM verdicts"
-        " WHERE unit = ? AND time >= ? AND baseline IS NOT NULL GROUP BY 1 ORDER BY 1",
-        unit,
-        first_day,
-    )
     medians: dict[str, dict[str, float]] = defaultdict(dict)
-    for day, joined in days:
-        tests = json.loads(f"[{joined}]")
+    for day, tests in journal.baselines_by_day(unit, first_day):
         for channel in tests[-1]:
             medians[channel][day] = median([each[channel] for each in tests if channel in each])
     return medians

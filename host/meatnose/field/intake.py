@@ -14,7 +14,7 @@ from typing import Any
 
 from meatnose.dataset.unit_names import matching_units, unit_names
 from meatnose.errors import MeatnoseError
-from meatnose.field.desk import Desk, parse_entry
+from meatnose.field.entries import JournalEditor, parse_entry
 from meatnose.field.journal import Change
 from meatnose.field.table import HEADINGS, STAMP, own_heading
 from meatnose.field.verdicts import ENTERED, OWN, Entries, VerdictRow
@@ -31,8 +31,8 @@ class Intake:
     outdated: int = 0  # cells that were empty or old, where the journal knows better
 
 
-def take_in(desk: Desk, table: Path) -> Intake:
-    reader = _Reader(desk, table)
+def take_in(editor: JournalEditor, table: Path) -> Intake:
+    reader = _Reader(editor, table)
     try:
         # Nothing is entered from a table that turns out to be damaged further down.
         typed_rows = reader.rows_that_differ()
@@ -48,10 +48,10 @@ def take_in(desk: Desk, table: Path) -> Intake:
 
 
 class _Reader:
-    def __init__(self, desk: Desk, table: Path) -> None:
-        self._desk, self._journal, self._table = desk, desk.journal, table
+    def __init__(self, editor: JournalEditor, table: Path) -> None:
+        self._editor, self._journal, self._table = editor, editor.journal, table
         self.intake = Intake()
-        stored = self._journal.query(f"SELECT key, own, {', '.join(ENTERED)} FROM verdicts")
+        stored = self._journal.columns(("key", "own", *ENTERED))
         self.unseen: dict[str, tuple[Any, ...]] = {each[0]: each for each in stored}
 
     def rows_that_differ(self) -> list[tuple[int, dict[str, str], dict[str, str]]]:
@@ -96,7 +96,7 @@ class _Reader:
             raise MeatnoseError(
                 f"It says test {naming['test']}, but its key is that of test {row.test}."
             )
-        if change := self._desk.enter(row, entries):
+        if change := self._editor.enter(row, entries):
             self.intake.changes.append(change)
 
     def _new_entries(
@@ -105,7 +105,7 @@ class _Reader:
         now = row.entries()
         since = []
         if row.revision > (revision or 0):
-            since = self._journal.changes("key = ? AND number > ?", row.key, revision or 0)
+            since = self._journal.changes_since(row.key, revision or 0)
         entries = {}
         for name, cell in typed.items():
             held = [now.get(name), *(each.old[name] for each in since if name in each.old)]
@@ -129,7 +129,7 @@ class _Reader:
         test, unit = naming.get("test", ""), naming.get("unit") or naming.get("unit_name", "")
         if not test.isdecimal() or len(test) > 18:
             raise MeatnoseError(f"{test!r} is not the number of a test.")
-        rows = self._journal.rows("test = ?", int(test))
+        rows = self._journal.rows(test=int(test))
         meant = matching_units(unit, self._units, self._names) or units_rounded_to(
             unit, self._units
         )
@@ -151,7 +151,7 @@ class _Reader:
 
     @cached_property
     def _names(self) -> dict[str, str]:
-        return unit_names(self._desk.path)
+        return unit_names(self._editor.path)
 
 
 def units_rounded_to(cell: str, units: list[str]) -> list[str]:

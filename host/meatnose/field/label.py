@@ -10,8 +10,8 @@ from meatnose.dataset.names import check_spelling
 from meatnose.dataset.unit_names import matching_units, show_unit, unit_names
 from meatnose.errors import MeatnoseError
 from meatnose.field.access import edit_journal, tell_contradictions
-from meatnose.field.confirmed import CONFIRMED, FieldError, field_error
-from meatnose.field.desk import Desk
+from meatnose.field.confirmed import FieldError, field_error
+from meatnose.field.entries import JournalEditor
 from meatnose.field.journal import Change
 from meatnose.field.table import TABLE_FILE
 from meatnose.field.traces import RECORDED
@@ -48,36 +48,32 @@ def label_test(
     replace: bool = False,
 ) -> Labelled:
     """With `replace`, it also corrects the label of a recording from `record`."""
-    with edit_journal(path) as desk:
-        test = _find(desk, number, unit, key)
+    with edit_journal(path) as editor:
+        test = _find(editor, number, unit, key)
         if isinstance(test, Recording) and entries.keys() - set(RECORDED):
             raise MeatnoseError(
                 f"Test {number} was recorded for training, so it has no verdict to give a result, "
                 "a place or a seller. Check the test's number."
             )
         if label := entries.get("label"):
-            check_spelling([label], desk.labels_besides(test))
-        change = desk.enter(test, entries, replace)
-        done = _summarize(desk, test, change)
+            check_spelling([label], editor.labels_besides(test))
+        change = editor.enter(test, entries, replace)
+        done = _summarize(editor, test, change)
     tell_contradictions(path, [change] if change else [])
     return done
 
 
 def undo_changes(path: Path, first: int | None, last: int | None) -> list[Change]:
     """Take back a run of changes, or the latest one. Returns the changes that did so."""
-    with edit_journal(path) as desk:
+    with edit_journal(path) as editor:
         if first is None:
-            changes = desk.journal.changes(
-                "number = (SELECT MAX(number) FROM changes WHERE can_undo)"
-            )
+            changes = editor.journal.latest_undoable()
         else:
-            changes = desk.journal.changes(
-                "can_undo AND number BETWEEN ? AND ?", first, last or first
-            )
+            changes = editor.journal.undoable(first, last or first)
         if not changes:
             which = "change" if first is None else f"change {first}"
             raise MeatnoseError(f"{path} has no {which} to undo. --list shows what there is.")
-        return [done for change in reversed(changes) if (done := desk.undo(change))]
+        return [done for change in reversed(changes) if (done := editor.undo(change))]
 
 
 def tests_of_one_unit(
@@ -111,24 +107,24 @@ def only_row(path: Path, rows: Sequence[VerdictRow]) -> VerdictRow:
     return rows[0]
 
 
-def _find(desk: Desk, number: int, unit: str | None, key: str | None) -> Test:
-    recorded = [each for each in desk.editor.dataset.recordings if each.test == number]
-    both: list[Test] = [*desk.journal.rows("test = ?", number), *recorded]
-    tests = tests_of_one_unit(desk.path, both, number, unit, key)
+def _find(editor: JournalEditor, number: int, unit: str | None, key: str | None) -> Test:
+    recorded = [each for each in editor.index.dataset.recordings if each.test == number]
+    both: list[Test] = [*editor.journal.rows(test=number), *recorded]
+    tests = tests_of_one_unit(editor.path, both, number, unit, key)
     rows = [each for each in tests if isinstance(each, VerdictRow)]
     # Where an erased unit has used a number twice, the test that still awaits a result is meant.
     waiting = [row for row in rows if not row.label and not row.result]
-    return only_row(desk.path, waiting if len(waiting) == 1 else rows) if rows else tests[-1]
+    return only_row(editor.path, waiting if len(waiting) == 1 else rows) if rows else tests[-1]
 
 
-def _summarize(desk: Desk, test: Test, change: Change | None) -> Labelled:
-    row = desk.journal.row(test.key) if isinstance(test, VerdictRow) else None
-    recording = desk.recording_of(test)
+def _summarize(editor: JournalEditor, test: Test, change: Change | None) -> Labelled:
+    row = editor.journal.row(test.key) if isinstance(test, VerdictRow) else None
+    recording = editor.recording_of(test)
     now, unit = row or recording or test, str(test.unit)
-    others = (each for each in desk.editor.dataset.recordings if each is not recording)
+    others = (each for each in editor.index.dataset.recordings if each is not recording)
     return Labelled(
         unit=unit,
-        name=show_unit(desk.path, unit),
+        name=show_unit(editor.path, unit),
         test=test.test or 0,
         label=now.label,
         pork_percent=now.pork_percent,
@@ -141,5 +137,5 @@ def _summarize(desk: Desk, test: Test, change: Change | None) -> Labelled:
         recording=recording.name if recording else None,
         trains=bool(recording and recording.label and not recording.partial),
         is_new_label=bool(now.label) and all(each.label != now.label for each in others),
-        field=field_error(desk.journal.rows(f"unit = ? AND {CONFIRMED}", unit)),
+        field=field_error(editor.journal.confirmed_rows(unit)),
     )

@@ -9,7 +9,7 @@ from meatnose.dataset import Recording
 from meatnose.dataset.unit_names import is_rounded, rounded_identity
 from meatnose.errors import MeatnoseError
 from meatnose.field import table
-from meatnose.field.desk import Desk, parse_entry
+from meatnose.field.entries import JournalEditor, parse_entry
 from meatnose.field.intake import Intake, units_rounded_to
 from meatnose.field.traces import RECORDED, baseline_of, until_verdict
 from meatnose.field.verdicts import ENTERED, Entries, VerdictRow
@@ -24,15 +24,15 @@ _FINDING = re.compile(r"(NO )?([A-Z]+) FOUND")
 _FIRST_YEAR = 2020  # the first release turned a spreadsheet's day numbers into 1970
 
 
-def migrate(desk: Desk, path: Path) -> Intake:
+def migrate(editor: JournalEditor, path: Path) -> Intake:
     """The changes are those of labels and notes that were typed and never reached the index."""
     sheet = _as_current(read_sheet(path, table.HEADINGS), path)
     own = [each for each in sheet.headings if each not in table.HEADINGS]
-    desk.journal.set_fact("own_headings", [each for each in own if each])
-    recordings = {each.name: each for each in desk.editor.dataset.recordings}
+    editor.journal.set_fact("own_headings", [each for each in own if each])
+    recordings = {each.name: each for each in editor.index.dataset.recordings}
     units = {each.unit for each in recordings.values()} | {row["unit"] for row in sheet.rows}
     sound_units = sorted(each for each in units if each and not is_rounded(each))
-    dataset, intake, typed = desk.editor.dataset, Intake(), []
+    dataset, intake, typed = editor.index.dataset, Intake(), []
     for number, cells in enumerate(sheet.rows, start=2):
         trace = recordings.get(cells.get("recording", ""))
         row = _verdict(cells, trace, sound_units, f"{path}, row {number}")
@@ -44,14 +44,14 @@ def migrate(desk: Desk, path: Path) -> Intake:
         if trace:
             with suppress(MeatnoseError):  # `info` is the one to report a damaged trace.
                 row.baseline = baseline_of(trace, dataset.frames(trace), dataset.channels)
-            desk.editor.update(until_verdict(trace, row))
+            editor.index.update(until_verdict(trace, row))
         row, waiting = _with_entries(row, cells, trace, intake, number)
-        key = desk.journal.add(row)[0].key
+        key = editor.journal.add(row)[0].key
         typed += [(number, key, waiting)] * bool(waiting)
     for number, key, waiting in typed:
         try:
-            if stored := desk.journal.row(key):
-                intake.changes += filter(None, [desk.enter(stored, waiting)])
+            if stored := editor.journal.row(key):
+                intake.changes += filter(None, [editor.enter(stored, waiting)])
         except MeatnoseError as error:
             intake.problems.append(f"Row {number}: {error}")
     return intake

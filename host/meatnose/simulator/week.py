@@ -62,10 +62,10 @@ def simulate_week(fleet: Sequence[Member], folder: Path, on_day: Callable[[], No
                         pull(unit.port, folder)
                     name_unit(folder, unit.identity, member.name)
             on_day()
-    with edit_journal(folder) as desk:
+    with edit_journal(folder) as editor:
         for (identity, test), form in forms.items():
-            (row,) = desk.journal.rows("unit = ? AND test = ?", identity, test)
-            desk.enter(row, form)
+            (row,) = editor.journal.rows(unit=identity, test=test)
+            editor.enter(row, form)
     write_atomically(report, office_report(folder)[0].encode())
     return report
 

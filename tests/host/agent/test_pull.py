@@ -267,7 +267,7 @@ def test_a_table_saved_from_a_spreadsheet_keeps_its_edits(used, out):
 
 
 def test_traces_that_would_crowd_the_index_wait_until_they_are_labelled(used, out, monkeypatch):
-    monkeypatch.setattr("meatnose.field.shelf.MOST_UNLABELLED", 1)
+    monkeypatch.setattr("meatnose.field.unlabelled.MOST_UNLABELLED", 1)
     log = used.log_files()
     assert pull(used, out, "--keep") == (2, 2)
     assert pull(used, out) == (0, 0)

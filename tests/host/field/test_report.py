@@ -25,8 +25,8 @@ def pull_status(path, **told):
     status |= dict.fromkeys(("firmware", "board", "protocol", "state"), "ready")
     status |= dict.fromkeys(("verdicts_free", "traces_free", "unpulled", "battery_low"), 0)
     status |= {"channels": ["s1"], "timing": [1, 1, 1, 1], "unused_channels": []}
-    with edit_journal(path) as desk:
-        desk.journal.add_pull(Status.model_validate(status | told))
+    with edit_journal(path) as editor:
+        editor.journal.add_pull(Status.model_validate(status | told))
 
 
 def test_trials_simulations_models_and_other_words_are_kept_apart(tmp_path):

@@ -219,7 +219,7 @@ def test_every_number_on_the_page_is_what_happened(week):
     assert str(units["Melati"][2]) in shown.plot_text and not shown.links
     with read_journal(office) as journal:
         for identity, _, level in units.values():
-            assert journal.rows("unit = ?", identity)[-1].baseline["s3"] == level
+            assert journal.rows(unit=identity)[-1].baseline["s3"] == level
 
     test = waiting[0]
     record = OfficePage(office, "--test", test.test, "--unit", test.name)

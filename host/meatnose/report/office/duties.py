@@ -8,9 +8,10 @@ from datetime import date
 from meatnose.field.findings import Findings, UnitFindings, total
 from meatnose.model.bounds import FALSE_ALARM_BOUND, LEAST_DECIDED, misses_exceed_bound
 from meatnose.report.office.baselines import is_outside
+from meatnose.report.office.reasons import count_reasons
 from meatnose.report.office.words import Words
 from meatnose_firmware import states
-from meatnose_firmware.screening.verdict import DECIDED
+from meatnose_firmware.screening.verdict import FAULT, UNSURE
 
 # As on a unit's screen.
 _WARNING_DAYS = 14
@@ -105,11 +106,7 @@ def _habits(unit: UnitFindings, name: str, say: Words) -> Iterator[str]:
     tally = total(run.tally for run in unit.current_runs())
     undecided = tally.unsure + tally.faults
     if tally.tests >= _ENOUGH_TESTS and tally.tests - undecided < LEAST_DECIDED * tally.tests:
-        reasons: Counter[str] = Counter()
-        for case, count in tally.items():
-            if case.is_test and case.outcome != DECIDED:
-                reasons[say.reason(case.reason, case.channel)] += count
-        reason = reasons.most_common(1)[0][0]
+        reason, _ = count_reasons(tally, say, UNSURE, FAULT)[0]
         yield say("do_unsure", unit=name, count=undecided, total=tally.tests, reason=reason)
     # Of all tests, since findings are confirmed far more often than the rest.
     if tally.false_alarms > max(FALSE_ALARM_BOUND * tally.tests, 1):

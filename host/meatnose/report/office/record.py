@@ -10,7 +10,7 @@ from meatnose.field.access import read_journal
 from meatnose.field.findings import gather, summary_json
 from meatnose.field.journal import Journal
 from meatnose.field.label import only_row, tests_of_one_unit
-from meatnose.field.shelf import Shelf
+from meatnose.field.unlabelled import UnlabelledTraces
 from meatnose.field.verdicts import VerdictRow
 from meatnose.link.status import Status
 from meatnose.report.office.units import model_status
@@ -28,7 +28,7 @@ def laboratory_record(
 ) -> tuple[str, dict[str, Any]]:
     """The page, and for a program the figures of a report on this test alone."""
     with read_journal(dataset) as journal:
-        numbered = journal.rows("test = ?", number)
+        numbered = journal.rows(test=number)
         row = only_row(dataset, tests_of_one_unit(dataset, numbered, number, unit, key))
         status = journal.status_after(row)
         findings = gather(journal, key=row.key)
@@ -89,8 +89,8 @@ def _traces(path: Path, journal: Journal, row: VerdictRow, say: Words) -> Block:
     trace = next((each for each in dataset.recordings if each.name == row.recording), None)
     if trace:
         frames = dataset.frames(trace)
-    elif shelved := Shelf(path, dataset.channels, journal).find(row.recording):
-        trace, frames = shelved
+    elif waiting := UnlabelledTraces(path, dataset.channels, journal).find(row.recording):
+        trace, frames = waiting
     else:
         return say("no_trace")
     marks = [0, row.seconds] if row.outcome in (DECIDED, UNSURE) else [0]

@@ -1,7 +1,6 @@
 """How often each unit is wrong, and what state it is in."""
 
 import math
-from collections import Counter
 from datetime import date
 
 from meatnose.field.confirmed import Tally
@@ -9,6 +8,7 @@ from meatnose.field.findings import Findings, Kind, Run, UnitFindings
 from meatnose.link.status import Status
 from meatnose.model.bounds import upper_bound
 from meatnose.report.office.baselines import baseline_plot
+from meatnose.report.office.reasons import count_reasons
 from meatnose.report.office.words import Words
 from meatnose.report.page import Block, Cell, Facts, Heading, Section, Table
 from meatnose_firmware.screening.verdict import FAULT, UNSURE
@@ -111,11 +111,8 @@ def _details(unit: UnitFindings, say: Words) -> Table:
 
 
 def _reasons(tally: Tally, outcome: str, say: Words) -> str:
-    reasons: Counter[str] = Counter()
-    for case, count in tally.items():
-        if case.is_test and case.outcome == outcome:
-            reasons[say.reason(case.reason, case.channel) or say("unknown")] += count
-    return ", ".join(f"{text}: {count}" for text, count in reasons.most_common()) or say("none")
+    reasons = count_reasons(tally, say, outcome)
+    return ", ".join(f"{text}: {count}" for text, count in reasons) or say("none")
 
 
 def _controls(run: Run, say: Words) -> str:

@@ -14,7 +14,7 @@ from meatnose.dataset.frame_file import encode_frames, name_file, read_frames
 from meatnose.field.journal import Journal
 from meatnose.files.durable import sync_folder, write_atomically
 
-SHELF_FOLDER = "unlabelled"
+UNLABELLED_FOLDER = "unlabelled"
 MOST_UNLABELLED = 2000  # in the index
 
 _RECORDING = TypeAdapter(Recording)
@@ -24,9 +24,9 @@ def room_in_index(dataset: Dataset) -> int:
     return MOST_UNLABELLED - sum(each.label is None for each in dataset.recordings)
 
 
-class Shelf:
+class UnlabelledTraces:
     def __init__(self, dataset: Path, channels: Sequence[str], journal: Journal) -> None:
-        self._folder, self._channels, self._journal = dataset / SHELF_FOLDER, channels, journal
+        self._folder, self._channels, self._journal = dataset / UNLABELLED_FOLDER, channels, journal
 
     def add(self, recording: Recording, frames: Frames) -> None:
         if not self._folder.exists():
@@ -35,11 +35,11 @@ class Shelf:
         file = name_file(recording.name, frames)
         write_atomically(self._folder / file, encode_frames(self._channels, frames))
         described = _RECORDING.dump_json(recording).decode()
-        self._journal.query("INSERT INTO shelf VALUES (?, ?, ?)", recording.name, described, file)
+        self._journal.add_unlabelled(recording.name, described, file)
 
     def find(self, name: str | None) -> tuple[Recording, Frames] | None:
-        found = self._journal.query("SELECT recording, file FROM shelf WHERE name = ?", name)
-        for described, file in found:
+        if found := self._journal.unlabelled(name):
+            described, file = found
             frames = read_frames(self._folder / file, len(self._channels))
             return _RECORDING.validate_json(described), frames
         return None

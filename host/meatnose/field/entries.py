@@ -12,8 +12,8 @@ from meatnose.dataset.names import clean_name, spelling_key
 from meatnose.errors import MeatnoseError
 from meatnose.field.journal import Change, Journal
 from meatnose.field.shares import Share, agreed_pork_percent
-from meatnose.field.shelf import Shelf
 from meatnose.field.traces import RECORDED, with_entries
+from meatnose.field.unlabelled import UnlabelledTraces
 from meatnose.field.verdicts import NEGATIVE, OWN, POSITIVE, Entries, Test, VerdictRow
 
 _RESULTS = dict.fromkeys((POSITIVE, "positif", "pos"), POSITIVE) | dict.fromkeys(
@@ -58,23 +58,25 @@ def describe(change: Change, unit: str) -> str:
 
 
 @dataclass
-class Desk:
+class JournalEditor:
+    """Changes the journal and the data set's index together."""
+
     path: Path
     journal: Journal
     # A long index is slow to read, and many entries have no need of it.
-    open_editor: Callable[[], DatasetEditor]
+    open_index: Callable[[], DatasetEditor]
 
     @cached_property
-    def editor(self) -> DatasetEditor:
-        return self.open_editor()
+    def index(self) -> DatasetEditor:
+        return self.open_index()
 
     @cached_property
-    def shelf(self) -> Shelf:
-        return Shelf(self.path, self.editor.dataset.channels, self.journal)
+    def unlabelled(self) -> UnlabelledTraces:
+        return UnlabelledTraces(self.path, self.index.dataset.channels, self.journal)
 
     def recording_of(self, test: Test) -> Recording | None:
         name = test.name if isinstance(test, Recording) else test.recording
-        return self.editor.find(name) if name else None
+        return self.index.find(name) if name else None
 
     def labels_besides(self, test: Test) -> list[str]:
         return [share.label for share in self._shares_besides(test) if share.label]
@@ -82,7 +84,7 @@ class Desk:
     def enter(self, test: Test, entries: Entries, replace: bool = False) -> Change | None:
         """Only with `replace` does this change a label that no entry gave. None if all is so."""
         if entries.get("label") and isinstance(test, VerdictRow):
-            self._take_off_shelf(test)
+            self._move_into_index(test)
         recording = self.recording_of(test) if entries.keys() & {*RECORDED, "result"} else None
         old = _entries(test, recording)
         new = self._reconcile(old, entries, test)
@@ -96,7 +98,7 @@ class Desk:
         return self._apply(test, recording, new, can_undo=True)
 
     def undo(self, change: Change) -> Change | None:
-        test = self.journal.row(change.key) if change.key else self.editor.find(change.recording)
+        test = self.journal.row(change.key) if change.key else self.index.find(change.recording)
         if not test:
             raise MeatnoseError(f"The recording {change.recording!r} has left the data set.")
         recording = self.recording_of(test)
@@ -109,16 +111,15 @@ class Desk:
         self.journal.mark_undone(change)
         return self._apply(test, recording, change.old, can_undo=False)
 
-    def _take_off_shelf(self, row: VerdictRow) -> None:
-        if not self.recording_of(row) and (shelved := self.shelf.find(row.recording)):
-            self.editor.add(with_entries(shelved[0], row.entries()), shelved[1])
+    def _move_into_index(self, row: VerdictRow) -> None:
+        if not self.recording_of(row) and (waiting := self.unlabelled.find(row.recording)):
+            self.index.add(with_entries(waiting[0], row.entries()), waiting[1])
 
     @cached_property
     def _shares(self) -> Counter[Share]:
         """How many recordings and verdicts have each label and share."""
-        shares = Counter(map(_share, self.editor.dataset.recordings))
-        counted = "SELECT label, pork_percent, COUNT(*) FROM verdicts WHERE label IS NOT NULL"
-        for label, percent, count in self.journal.query(f"{counted} GROUP BY 1, 2"):
+        shares = Counter(map(_share, self.index.dataset.recordings))
+        for label, percent, count in self.journal.label_counts():
             shares[Share(label, percent)] += count
         return shares
 
@@ -176,7 +177,7 @@ class Desk:
             self._shares[Share(new["label"], new["pork_percent"])] += len(holders)
         change = self.journal.add_change(test, {key: old.get(key) for key in new}, new, can_undo)
         if recording:
-            self.editor.update(with_entries(recording, new))
+            self.index.update(with_entries(recording, new))
         if row:
             changed = row.with_entries(new)
             changed.revision = change.number
