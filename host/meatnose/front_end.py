@@ -7,7 +7,6 @@ studio hands in a job, and a program that hands in nothing gets `SILENT`.
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import ClassVar
 
 
 class Cancelled(KeyboardInterrupt):
@@ -22,9 +21,7 @@ class Event:
 class Question:
     """A subclass carries the details, for a front end that has its own way to show them."""
 
-    text: str
-    # The letters that are answers, besides the empty answer, which means "go on".
-    letters: ClassVar[str] = ""
+    text: str  # it names the answers, of which the empty one means "go on"
 
 
 class FrontEnd:
@@ -37,7 +34,7 @@ class FrontEnd:
         """Take an event, and ignore it if it is of an unknown kind."""
 
     def ask(self, question: Question) -> str | None:
-        """Wait for "" or one of the question's letters. None means that no one can answer."""
+        """Wait for the answer, which is in lower case. None means that no one can answer."""
         return None
 
     def check_cancelled(self) -> None:

@@ -3,14 +3,15 @@
 import hashlib
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from meatnose.agent.live import show_levels
+from meatnose.agent.events import StateEntered, measuring, pass_on
 from meatnose.agent.plan import Turn
-from meatnose.console import note
 from meatnose.errors import MeatnoseError
+from meatnose.front_end import FrontEnd
 from meatnose.link.connection import Connection, UnitBusyError
 from meatnose.link.lines import Line
 from meatnose.link.status import (
@@ -40,40 +41,54 @@ class Capture:
     counts: list[list[int]]
 
 
-def wait_until_ready(unit: Connection, after_a_fault: str = _GO_ON) -> Status:
+def wait_until_ready(unit: Connection, front_end: FrontEnd, after_a_fault: str = _GO_ON) -> Status:
     shown = None
     while (status := unit.status()).state != states.READY:
         if status.state == states.FAULT:
             raise _fault(status.reason, status.channel, status, after_a_fault)
         if status.state != shown:
             shown = status.state
-            note(f"The unit is {describe_state(shown)}.")
+            front_end.report(StateEntered(shown))
+            front_end.note(f"The unit is {describe_state(shown)}.")
         unit.discard_events()
-        unit.next_event(_QUIET_S)
+        pass_on(unit.next_event(_QUIET_S), front_end)
     if status.unused_fault:
-        note(describe_unused_fault(*status.unused_fault, status.channels))
+        front_end.note(describe_unused_fault(*status.unused_fault, status.channels))
     return status
 
 
-def capture(unit: Connection, status: Status, turn: Turn, day: str) -> Capture:
+@contextmanager
+def aborted_if_cancelled(unit: Connection) -> Iterator[None]:
+    """A run that no one waits for would keep the unit busy for minutes."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        with suppress(MeatnoseError):
+            unit.request("abort")
+        raise
+
+
+def capture(unit: Connection, status: Status, turn: Turn, day: str, front_end: FrontEnd) -> Capture:
     """Every frame of the protocol, or an error. No gap is ever filled in."""
     frame_count = sum(status.timing[1:])
     counts: list[list[int]] = []
     begin, began_at = None, datetime.now(UTC).replace(microsecond=0)
-    with unit.watching(), show_levels(status.channels, frame_count) as levels:
+    with (
+        unit.watching(),
+        measuring(front_end, status.channels, frame_count),
+        aborted_if_cancelled(unit),
+    ):
         _start(unit, turn, day)
         for line in _events_of_run(unit):
+            pass_on(line, front_end)
             fields = line.fields
             if line.kind == "begin":
                 begin = fields
-            elif line.kind == "state":
-                levels.caption = f"The unit is {describe_state(fields['state'])}."
             elif line.kind == "frame":
                 if fields["number"] != len(counts) or len(fields["counts"]) != len(status.channels):
                     unit.request("abort")
                     break
                 counts.append(fields["counts"])
-                levels.add(fields["counts"])
             elif line.kind == "end":
                 if fields["fault"] not in (None, "lost_frames"):
                     raise _fault(fields["fault"], fields["channel"], status, _GO_ON)

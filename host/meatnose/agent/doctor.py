@@ -8,8 +8,9 @@ from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 
-from meatnose.agent.levels import HIDDEN_BY_LOAD, describe_level, judge_level
-from meatnose.agent.live import millivolts
+from meatnose.agent.events import pass_on
+from meatnose.agent.levels import HIDDEN_BY_LOAD, describe_level, judge_level, millivolts
+from meatnose.front_end import SILENT, FrontEnd
 from meatnose.image.layout import firmware_version
 from meatnose.link.connection import Connection, NoFirmwareError, UnitBusyError, connect
 from meatnose.link.status import (
@@ -71,17 +72,20 @@ class Checkup:
         return {"ok": not self.problems, "firmware": None, "model": None} | status | parts
 
 
-def examine(port: str, set_clock: bool = False) -> Checkup:
-    checkup = Checkup()
+def examine_port(port: str, set_clock: bool = False, front_end: FrontEnd = SILENT) -> Checkup:
+    """A board with no firmware is a finding too."""
     try:
-        with connect(port, force_clock=set_clock) as unit:
-            if unit.clock_trouble:
-                checkup.problems.append(unit.clock_trouble)
-            frames = _collect_frames(unit)
-            status = checkup.status = unit.status()
-            _check_devices(unit, checkup)
+        with connect(port, force_clock=set_clock, front_end=front_end) as unit:
+            return examine(unit, front_end)
     except NoFirmwareError as error:
         return Checkup(problems=[str(error)])
+
+
+def examine(unit: Connection, front_end: FrontEnd = SILENT) -> Checkup:
+    checkup = Checkup(problems=[unit.clock_trouble] if unit.clock_trouble else [])
+    frames = _collect_frames(unit, front_end)
+    status = checkup.status = unit.status()
+    _check_devices(unit, checkup)
     _check_sensors(status, frames, checkup)
     _check_levels(status, checkup)
     _check_supplies(status, checkup)
@@ -90,12 +94,13 @@ def examine(port: str, set_clock: bool = False) -> Checkup:
     return checkup
 
 
-def _collect_frames(unit: Connection) -> list[list[int]]:
+def _collect_frames(unit: Connection, front_end: FrontEnd) -> list[list[int]]:
     frames: list[list[int]] = []
     with unit.watching():
         deadline = time.monotonic() + _FRAME_PATIENCE_S
         while not _are_enough(frames) and time.monotonic() < deadline:
             line = unit.next_event(0.1)
+            pass_on(line, front_end)
             if line and line.kind == "frame":
                 frames.append(line.fields["counts"])
                 deadline = time.monotonic() + _FRAME_PATIENCE_S
@@ -180,7 +185,9 @@ def _check_levels(status: Status, checkup: Checkup) -> None:
         if level == "too low" or (level and is_warm):
             checkup.sensors[channel] = replace(sensor, level=level)
             advice = describe_level(f"Sensor {channel + 1} ({sensor.name})", sensor.level_mv)
-            findings.append(advice + " The unit then needs a new model." * bool(status.model))
+            findings.append(
+                f"{advice} The unit then needs a new model." if status.model else advice
+            )
     if not has_ads1115 and any(sensor.fault == "dead" for sensor in checkup.sensors):
         checkup.remarks.append(HIDDEN_BY_LOAD)
 

@@ -14,18 +14,19 @@ from typing import Any
 
 import numpy as np
 
-from meatnose.agent.doctor import Checkup, examine
-from meatnose.agent.live import millivolts, show_levels
+from meatnose.agent.doctor import Checkup, examine_port
+from meatnose.agent.events import measuring, pass_on
+from meatnose.agent.levels import millivolts
 from meatnose.boards import Board
 from meatnose.boards.board import HEATER
-from meatnose.console import ask, note
 from meatnose.errors import MeatnoseError
 from meatnose.files.durable import write_atomically
 from meatnose.flashing import mpremote
 from meatnose.flashing.survey import survey_board
+from meatnose.front_end import FrontEnd, Question
 from meatnose.image.layout import UNIT_FILE
 from meatnose.link.connection import Connection, connect
-from meatnose.link.ports import close_port, open_port
+from meatnose.link.ports import close_port, open_port, read_until
 from meatnose.link.status import RUNNING_STATES, Status
 
 # The unit takes a frame a second.
@@ -58,7 +59,7 @@ class FirstRun:
     finished: bool = False
 
 
-def check_first_run(port: str, set_clock: bool, report: Path) -> FirstRun:
+def check_first_run(port: str, set_clock: bool, report: Path, front_end: FrontEnd) -> FirstRun:
     """The report is written however the check ends. A step that fails is also a problem."""
     if report.exists():
         raise MeatnoseError(f"{report} exists already. Give another name with --report.")
@@ -66,20 +67,20 @@ def check_first_run(port: str, set_clock: bool, report: Path) -> FirstRun:
     # Before anyone has spent minutes on answers that could not be kept.
     _write_report(report, run)
     try:
-        _check(port, set_clock, run)
+        _check(port, set_clock, run, front_end)
     except MeatnoseError as error:
         run.checkup.problems.append(str(error))
     finally:
         for step in run.steps:
             (run.checkup.remarks if step.passed else run.checkup.problems).append(step.finding)
         _write_report(report, run)
-        note(f"The report is in {report}. Attach it to a bug report.")
+        front_end.note(f"The report is in {report}. Attach it to a bug report.")
     return run
 
 
-def _check(port: str, set_clock: bool, run: FirstRun) -> None:
+def _check(port: str, set_clock: bool, run: FirstRun, front_end: FrontEnd) -> None:
     try:
-        run.checkup = examine(port, set_clock)
+        run.checkup = examine_port(port, set_clock, front_end)
     finally:
         if not run.checkup.status:
             run.console = _listen(port)
@@ -88,11 +89,11 @@ def _check(port: str, set_clock: bool, run: FirstRun) -> None:
     if status.state in RUNNING_STATES:
         raise MeatnoseError("The unit is busy with a test. Let it finish.")
     with connect(port) as unit:
-        run.steps += _check_sensors(unit, status)
+        run.steps += _check_sensors(unit, status, front_end)
     if screen := next((d for d in run.checkup.devices if d.part in ("ssd1306", "sh1106")), None):
-        run.steps.append(_check_screen(screen.part))
+        run.steps.append(_check_screen(screen.part, front_end))
 
-    note("The firmware stops now, and starts again at the end.")
+    front_end.note("The firmware stops now, and starts again at the end.")
     try:
         survey = survey_board(port)
         run.board = {
@@ -104,17 +105,17 @@ def _check(port: str, set_clock: bool, run: FirstRun) -> None:
         if not survey.board:
             raise MeatnoseError("The unit's board file is damaged. Run `meatnose flash --board`.")
         for name, pin in (survey.board.outputs | survey.board.signals).items():
-            run.steps.append(_check_output(port, survey.board, name, pin))
-        run.steps.append(_check_button(port, survey.board))
+            run.steps.append(_check_output(port, survey.board, name, pin, front_end))
+        run.steps.append(_check_button(port, survey.board, front_end))
     finally:
         mpremote.restart(port)
     run.finished = True
 
 
-def _check_sensors(unit: Connection, status: Status) -> Iterator[Step]:
-    note("Keep the sensors in clean air for a moment.")
+def _check_sensors(unit: Connection, status: Status, front_end: FrontEnd) -> Iterator[Step]:
+    front_end.note("Keep the sensors in clean air for a moment.")
     with unit.watching():
-        frames = _frames(unit)
+        frames = _frames(unit, front_end)
         # A sensor that has just been switched on climbs by itself.
         recent: deque[list[int]] = deque(maxlen=_BASELINE_FRAMES)
         for _, frame in zip(range(_MOST_BASELINE_FRAMES), frames, strict=False):
@@ -125,18 +126,19 @@ def _check_sensors(unit: Connection, status: Status) -> Iterator[Step]:
         yield Step("sensors", False, "The sensors were not tried, since no converter answers.")
         return
     baseline = peak = np.max(recent, axis=0)
-    _answer("Wet a tissue with alcohol. Press Enter, and then hold it close to each sensor")
+    _answer(
+        front_end, "Wet a tissue with alcohol. Press Enter, and then hold it close to each sensor"
+    )
     unit.discard_events()
-    with unit.watching(), show_levels(status.channels, RESPONSE_FRAMES) as levels:
+    with unit.watching(), measuring(front_end, status.channels, RESPONSE_FRAMES):
         recent = deque([baseline.tolist()] * 3, maxlen=3)
-        for _, frame in zip(range(RESPONSE_FRAMES), _frames(unit), strict=False):
-            levels.add(frame)
+        for _, frame in zip(range(RESPONSE_FRAMES), _frames(unit, front_end), strict=False):
             recent.append(frame)
             # One spike is no response.
             peak = np.maximum(peak, np.min(recent, axis=0))
             if _has_risen(baseline, peak).all():
                 break
-    note("Take the tissue away.")
+    front_end.note("Take the tissue away.")
     for number, name in enumerate(status.channels):
         sensor = f"Sensor {number + 1} ({name})"
         span = f"from {millivolts(baseline[number]):.0f} to {millivolts(peak[number]):.0f} mV"
@@ -155,14 +157,17 @@ def _has_risen(before: Any, after: Any, strictness: float = 1) -> Any:
     return np.subtract(after, before) > strictness * (_RISE_SHARE * np.array(before) + _RISE_COUNTS)
 
 
-def _frames(unit: Connection) -> Iterator[list[int]]:
+def _frames(unit: Connection, front_end: FrontEnd) -> Iterator[list[int]]:
     while line := unit.next_event(4):
+        pass_on(line, front_end)
         if line.kind == "frame":
             yield line.fields["counts"]
 
 
-def _check_screen(part: str) -> Step:
-    if _confirms("Does the screen show clean text, with no stray dots or shifted columns?"):
+def _check_screen(part: str, front_end: FrontEnd) -> Step:
+    if _confirms(
+        front_end, "Does the screen show clean text, with no stray dots or shifted columns?"
+    ):
         return Step("screen", True, "The screen is clean.")
     other = "sh1106" if part == "ssd1306" else "ssd1306"
     return Step(
@@ -173,12 +178,15 @@ def _check_screen(part: str) -> Step:
     )
 
 
-def _check_output(port: str, board: Board, name: str, pin: int) -> Step:
+def _check_output(port: str, board: Board, name: str, pin: int, front_end: FrontEnd) -> Step:
     part = {HEATER: "heaters' supply", "led": "LED"}.get(name, name.replace("_", " "))
-    part += " LED" * (name not in board.outputs and name in ("red", "yellow", "green"))
-    _answer(f"Watch the {part}, and press Enter")
+    if name not in board.outputs and name in ("red", "yellow", "green"):
+        part += " LED"
+    _answer(front_end, f"Watch the {part}, and press Enter")
     _on_board(port, "switch", pin, int(name not in board.active_low), _SWITCHINGS, _ON_MS)
-    if _confirms(f"Did the {part}, and nothing else, go on {_SWITCHINGS} times and stay off?"):
+    if _confirms(
+        front_end, f"Did the {part}, and nothing else, go on {_SWITCHINGS} times and stay off?"
+    ):
         return Step(name, True, f"The {part} switches.")
     remedy = (
         "and its supply. If it is on when it should be off, change active_low in the board file"
@@ -188,9 +196,9 @@ def _check_output(port: str, board: Board, name: str, pin: int) -> Step:
     return Step(name, False, f"The {part} does not switch. Check its wire to pin {pin}, {remedy}.")
 
 
-def _check_button(port: str, board: Board) -> Step:
+def _check_button(port: str, board: Board, front_end: FrontEnd) -> Step:
     button = "button" if board.button is not None else "BOOT button"
-    _answer(f"Press Enter, and then the unit's {button} a few times")
+    _answer(front_end, f"Press Enter, and then the unit's {button} a few times")
     seen = _on_board(port, "await_press", UNIT_FILE, 1000 * BUTTON_PATIENCE_S)
     if seen == "pressed":
         return Step("button", True, f"The {button} works.")
@@ -208,15 +216,15 @@ def _on_board(port: str, function: str, *arguments: object) -> Any:
     return mpremote.run_on_board(port, steps)["result"]
 
 
-def _answer(question: str) -> str:
-    answer = ask(question)
+def _answer(front_end: FrontEnd, question: str) -> str:
+    answer = front_end.ask(Question(question))
     if answer is None:
         raise MeatnoseError("There is no one to answer the prompts, so the check has stopped.")
     return answer
 
 
-def _confirms(question: str) -> bool:
-    while (answer := _answer(f"{question} y or n")) not in ("y", "yes", "n", "no"):
+def _confirms(front_end: FrontEnd, question: str) -> bool:
+    while (answer := _answer(front_end, f"{question} y or n")) not in ("y", "yes", "n", "no"):
         pass
     return answer.startswith("y")
 
@@ -229,8 +237,8 @@ def _listen(name: str) -> str:
         with suppress(MeatnoseError, OSError):
             port = open_port(name)
             try:
-                while time.monotonic() < deadline:
-                    heard += port.read(port.in_waiting or 1)
+                for piece in read_until(port, None, deadline - time.monotonic()):
+                    heard += piece
             finally:
                 close_port(port)
         time.sleep(0.1)

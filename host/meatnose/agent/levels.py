@@ -1,9 +1,9 @@
 """Whether a sensor's level in clean air suits its converter, and which load resistor would."""
 
-from meatnose.agent.live import millivolts
 from meatnose_firmware.screening.health import RAIL_COUNTS
 
-_RAIL_MV = millivolts(RAIL_COUNTS)
+COUNTS_A_MILLIVOLT = 8
+_RAIL_MV = RAIL_COUNTS / COUNTS_A_MILLIVOLT
 # An ESP32's own converter is linear from 150 mV, and there a Pico's step is 0.5 % of the level.
 _LOWEST_MV = 150
 # The unit allows 2 mV for noise when it looks for an odour of 2 %.
@@ -17,6 +17,11 @@ HIDDEN_BY_LOAD = (
     f"in and warm, fit a larger load resistor. {_TOO_SMALL}: take it off, so that the divider is "
     "the load."
 )
+
+
+def millivolts(counts: float) -> float:
+    """At the converter's pin."""
+    return counts / COUNTS_A_MILLIVOLT
 
 
 def judge_level(level_mv: float, has_ads1115: bool) -> str | None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from meatnose.console import note, progress
+from meatnose.agent.events import pass_on
 from meatnose.dataset import DatasetEditor, Frames, Recording, edit_dataset
 from meatnose.dataset.counts import as_recording
 from meatnose.dataset.unit_names import show_unit
@@ -20,7 +20,8 @@ from meatnose.field.traces import baseline_of, until_verdict, with_entries
 from meatnose.field.unlabelled import UnlabelledTraces, room_in_index
 from meatnose.field.verdicts import VerdictRow, from_log, local_time
 from meatnose.files.durable import sync_folder, write_atomically
-from meatnose.link.connection import Connection, UnitBusyError, connect
+from meatnose.front_end import SILENT, FrontEnd
+from meatnose.link.connection import Connection, UnitBusyError
 from meatnose.link.status import Status
 from meatnose_firmware.log import decoding
 
@@ -50,53 +51,53 @@ class _Log:
     damaged: list[tuple[str, bytes]] = field(default_factory=list)
 
 
-def pull(port: str, out: Path, keep: bool = False) -> Pulled:
-    with connect(port) as unit:
-        status = unit.status()
-        # A data set that does not fit is refused before the wait for the download.
-        with edit_dataset(out, status.channels, unit_counts=True):
-            pass
-        pulled = _store(out, status, _read_log(unit, status))
-        if not keep:
-            # A test begun since the status has a higher number, so it stays for the next pull.
-            _ask(unit, "release", through_test=status.test)
+def pull(unit: Connection, out: Path, keep: bool = False, front_end: FrontEnd = SILENT) -> Pulled:
+    """A pull that is cancelled stores nothing, and leaves the unit's log as it was."""
+    status = unit.status()
+    # A data set that does not fit is refused before the wait for the download.
+    with edit_dataset(out, status.channels, unit_counts=True):
+        pass
+    pulled = _store(out, status, _read_log(unit, status, front_end), front_end)
+    if not keep:
+        # A test begun since the status has a higher number, so it stays for the next pull.
+        _ask(unit, front_end, "release", through_test=status.test)
     return pulled
 
 
-def _read_log(unit: Connection, status: Status) -> _Log:
+def _read_log(unit: Connection, status: Status, front_end: FrontEnd) -> _Log:
     log = _Log()
-    if files := list(_files(unit)):
-        with progress("Pulling", len(files)) as advance:
+    if files := list(_files(unit, front_end)):
+        with front_end.progress("Pulling", len(files)) as advance:
             for name, size in files:
-                _decode(name, _download(unit, name, size), status, log)
+                _decode(name, _download(unit, name, size, front_end), status, log)
                 advance()
     return log
 
 
-def _ask(unit: Connection, kind: str, **fields: Any) -> dict[str, Any]:
+def _ask(unit: Connection, front_end: FrontEnd, kind: str, **fields: Any) -> dict[str, Any]:
     waited = False
     while True:
         try:
             return unit.request(kind, **fields)
         except UnitBusyError:
             if not waited:
-                note("Waiting for the unit to finish its test.")
+                front_end.note("Waiting for the unit to finish its test.")
             waited = True
             unit.discard_events()
-            unit.next_event(2)
+            pass_on(unit.next_event(2), front_end)
 
 
-def _files(unit: Connection) -> Iterator[tuple[str, int]]:
+def _files(unit: Connection, front_end: FrontEnd) -> Iterator[tuple[str, int]]:
     after = ""
-    while page := _ask(unit, "files", after=after)["files"]:
+    while page := _ask(unit, front_end, "files", after=after)["files"]:
         yield from page
         after = page[-1][0]
 
 
-def _download(unit: Connection, name: str, size: int) -> bytes:
+def _download(unit: Connection, name: str, size: int, front_end: FrontEnd) -> bytes:
     content = b""
     while len(content) < size:
-        piece = b64decode(_ask(unit, "read", name=name, offset=len(content))["data"])
+        piece = b64decode(_ask(unit, front_end, "read", name=name, offset=len(content))["data"])
         if not piece:
             raise MeatnoseError(f"The unit's {name} ended early. Run this command again.")
         content += piece
@@ -144,7 +145,7 @@ def _as_recording(
     ), frames
 
 
-def _store(out: Path, status: Status, log: _Log) -> Pulled:
+def _store(out: Path, status: Status, log: _Log, front_end: FrontEnd) -> Pulled:
     """When this returns, all of the log is on disk."""
     recording_count = 0
     with edit_journal(out) as editor:
@@ -167,14 +168,18 @@ def _store(out: Path, status: Status, log: _Log) -> Pulled:
             path.parent.mkdir(exist_ok=True)
             write_atomically(path, content)
             sync_folder(out)
-            note(f"Part of the unit's {name} was damaged. The whole file is kept as {path}.")
+            front_end.note(
+                f"Part of the unit's {name} was damaged. The whole file is kept as {path}."
+            )
 
     for channels, traces in log.traces.items():
         path = out / OTHER_CHANNELS_FOLDER / _digest(repr(channels).encode())
         with edit_dataset(path, channels, unit_counts=True) as other:
             recording_count += sum(_add(other, *trace)[1] for trace in traces)
         sync_folder(out)
-        note(f"Traces from an earlier board file have other channels. They are in {path}.")
+        front_end.note(
+            f"Traces from an earlier board file have other channels. They are in {path}."
+        )
     verdict_count = sum(is_new for _, is_new in added)
     name = show_unit(out, status.unit)
     return Pulled(status.unit, name, verdict_count, recording_count, len(log.damaged))

@@ -1,12 +1,13 @@
 """One test from the host, which stands in for the unit's button and screen."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from meatnose.agent.capture import wait_until_ready
-from meatnose.console import note
+from meatnose.agent.capture import aborted_if_cancelled, wait_until_ready
+from meatnose.agent.events import pass_on
 from meatnose.errors import MeatnoseError
+from meatnose.front_end import SILENT, Event, FrontEnd, Question
 from meatnose.link.connection import Connection
 from meatnose.link.lines import Line
 from meatnose.link.status import (
@@ -33,31 +34,38 @@ _PROMPTS = {
 }
 
 
-def run_test(
-    unit: Connection, ask: Callable[[str], bool], show: Callable[[Verdict, Status], None]
-) -> Verdict:
-    """`ask` waits for a person, and is false if there is none. The verdict is shown at once."""
+@dataclass(frozen=True)
+class MoveSample(Question):
+    """The odour or the unit's button may answer first, and the front end may then give None."""
+
+    state: str  # in which the unit waits
+
+
+@dataclass(frozen=True)
+class VerdictGiven(Event):
+    verdict: Verdict
+    status: Status
+
+
+def run_test(unit: Connection, front_end: FrontEnd = SILENT) -> Verdict:
+    """The verdict is reported at once, and returned when the sample is out again."""
     status = unit.status()
     _check_model(status)
-    _follow_prompt(unit, status.state, ask)
-    status = wait_until_ready(unit, "Then run this command again.")
+    _follow_prompt(unit, status.state, front_end)
+    status = wait_until_ready(unit, front_end, "Then run this command again.")
     verdict = None
-    try:
-        for line in _events_of_test(unit, status.test + 1):
+    with aborted_if_cancelled(unit):
+        for line in _events_of_test(unit, status.test + 1, front_end):
             if line.kind == "verdict":
                 verdict = line.fields
-                show(verdict, unit.status())
+                front_end.report(VerdictGiven(verdict, unit.status()))
             elif line.kind == "state" and line.fields["state"] in RUNNING_STATES:
                 state = line.fields["state"]
-                if _follow_prompt(unit, state, ask):
+                if _follow_prompt(unit, state, front_end):
                     continue
-                note(f"The unit is {describe_state(state)}.")
+                front_end.note(f"The unit is {describe_state(state)}.")
                 if verdict:
                     break
-    except KeyboardInterrupt:
-        with suppress(MeatnoseError):
-            unit.request("abort")
-        raise
     if not verdict:
         raise MeatnoseError(
             f"No verdict came for test {status.test + 1}: it was stopped, or the cable lost a "
@@ -74,8 +82,8 @@ def explain(verdict: Mapping[str, Any], status: Status) -> Iterator[str]:
         subject, *advice = _page(verdict["reason"])
         yield f"{subject.capitalize()}. {' '.join(advice)}."
     elif verdict["adulterated"] is not None:
-        key = "finds_" * bool(verdict["finds"]) + ("pork" if verdict["adulterated"] else "no_pork")
-        yield " ".join(_page(key)[2:]) + "."
+        key = "pork" if verdict["adulterated"] else "no_pork"
+        yield " ".join(_page(f"finds_{key}" if verdict["finds"] else key)[2:]) + "."
     if verdict["trial"]:
         cause = f": {describe_trial(status.trial)}" if status.trial else "."
         yield f"Do not rely on this result. The model is on trial{cause}"
@@ -98,14 +106,14 @@ def _check_model(status: Status) -> None:
         )
 
 
-def _follow_prompt(unit: Connection, state: str, ask: Callable[[str], bool]) -> bool:
-    if state not in _PROMPTS or not ask(_PROMPTS[state]):
+def _follow_prompt(unit: Connection, state: str, front_end: FrontEnd) -> bool:
+    if state not in _PROMPTS or front_end.ask(MoveSample(_PROMPTS[state], state)) is None:
         return False
     unit.request("press", state=state)
     return True
 
 
-def _events_of_test(unit: Connection, test: int) -> Iterator[Line]:
+def _events_of_test(unit: Connection, test: int, front_end: FrontEnd) -> Iterator[Line]:
     unit.discard_events()
     for _ in range(_PRESSES):
         unit.request("press", state=states.READY)
@@ -115,6 +123,7 @@ def _events_of_test(unit: Connection, test: int) -> Iterator[Line]:
         raise MeatnoseError("The unit was no longer ready. Run this command again.")
     is_running = True
     while (line := unit.next_event(_QUIET_S if is_running else 0)) or is_running:
+        pass_on(line, front_end)
         if not line:
             is_running = unit.status().state in RUNNING_STATES
         elif line.kind == "end":

@@ -21,19 +21,21 @@ def command(
     import shlex
     import sys
 
-    from meatnose.console import print_table, progress
+    from meatnose.commands.terminal import Terminal
+    from meatnose.console import print_table
     from meatnose.simulator.micropython import find_micropython
     from meatnose.simulator.screen_image import to_text
     from meatnose.training.summary import calibration_lines, summary_text
 
     # First, since it explains that Windows lacks what the simulator imports.
-    find_micropython()
+    terminal = Terminal()
+    find_micropython(terminal)
     from meatnose.simulator import demo
 
     def say(text: str) -> None:
         print(text, flush=True)
 
-    with demo.open_demo(out) as steps:
+    with demo.open_demo(out, terminal) as steps:
         say("The meat and the unit in this demo are simulated. The firmware is the real one.")
         say("Its figures say nothing about real meat.")
         say(f"\n1. Record {demo.DAYS} days of {', '.join(demo.MEATS)}.")
@@ -45,7 +47,7 @@ def command(
         steps.install(model)
         say("\n4. On another day, test new specimens by the button.")
         tests, screens = [], {}
-        with progress("Testing", len(demo.SAMPLES)) as advance:
+        with terminal.progress("Testing", len(demo.SAMPLES)) as advance:
             for sample in demo.SAMPLES:
                 test, screens[sample] = steps.test(sample)
                 tests.append(test)

@@ -42,8 +42,9 @@ def command(
     """
     import time
 
-    from meatnose.agent.doctor import examine
+    from meatnose.agent.doctor import examine_port
     from meatnose.agent.first_run import check_first_run
+    from meatnose.commands.live_levels import LevelsTerminal
     from meatnose.console import print_json
     from meatnose.errors import MeatnoseError
     from meatnose.link.ports import find_port
@@ -52,9 +53,9 @@ def command(
         raise MeatnoseError("Only --first-run writes a report. --json prints what doctor found.")
     if first_run:
         report = report or Path(time.strftime("first-run-%Y%m%d-%H%M%S.json"))
-        checkup = check_first_run(find_port(port), set_clock, report).checkup
+        checkup = check_first_run(find_port(port), set_clock, report, LevelsTerminal()).checkup
     else:
-        checkup = examine(find_port(port), set_clock)
+        checkup = examine_port(find_port(port), set_clock, LevelsTerminal())
     if as_json:
         print_json(checkup.for_json())
     else:
@@ -97,7 +98,9 @@ def _print(checkup: "Checkup") -> None:
         ]
         if (name := show_unit(None, status.unit)) != status.unit:
             facts.insert(0, ("Name", name))
-        print_table(("Unit", status.unit + " (simulated)" * status.simulated), facts)
+        print_table(
+            ("Unit", f"{status.unit} (simulated)" if status.simulated else status.unit), facts
+        )
         print()
     if checkup.sensors:
         print_table(

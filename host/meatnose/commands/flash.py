@@ -41,6 +41,7 @@ def command(
       meatnose flash --model stall-model
     """
     from meatnose.boards import load_board
+    from meatnose.commands.terminal import Terminal
     from meatnose.console import note, print_json
     from meatnose.dataset.unit_names import show_unit
     from meatnose.errors import MeatnoseError
@@ -59,7 +60,10 @@ def command(
 
         trained = load_model(model)
     port = find_port(port)
-    status = roll_back(port) if rollback else flash(port, wiring, trained, trial, no_model)
+    if rollback:
+        status = roll_back(port, Terminal())
+    else:
+        status = flash(port, wiring, trained, trial, no_model, Terminal())
 
     if status.trial:
         note(f"Every verdict will say TRIAL: {describe_trial(status.trial)}")

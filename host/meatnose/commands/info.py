@@ -16,8 +16,9 @@ def command(
     Example:
       meatnose info pork
     """
+    from meatnose.commands.contents import print_summary
     from meatnose.console import print_json
-    from meatnose.dataset import print_summary, summarize
+    from meatnose.dataset import summarize
     from meatnose.field.access import current_dataset
 
     show = print_json if as_json else print_summary

@@ -26,8 +26,9 @@ def command(
     import sys
     from contextlib import suppress
 
-    from meatnose.agent.live import show_levels
     from meatnose.agent.monitor import follow
+    from meatnose.commands.live_levels import show_levels
+    from meatnose.commands.terminal import Terminal
     from meatnose.console import note, print_json
     from meatnose.dataset.unit_names import show_unit
     from meatnose.field.verdicts import in_words
@@ -35,7 +36,7 @@ def command(
     from meatnose.link.ports import find_port
     from meatnose.link.status import Status, describe_climate, describe_state
 
-    with connect(find_port(port)) as unit, suppress(KeyboardInterrupt):
+    with connect(find_port(port), front_end=Terminal()) as unit, suppress(KeyboardInterrupt):
         if as_json:
             for event in follow(unit, seconds):
                 if isinstance(event, Status):

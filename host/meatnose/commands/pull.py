@@ -24,11 +24,15 @@ def command(
     from dataclasses import asdict
 
     from meatnose.agent.pull import pull
+    from meatnose.commands.terminal import Terminal
     from meatnose.console import print_json
     from meatnose.field.table import TABLE_FILE
+    from meatnose.link.connection import connect
     from meatnose.link.ports import find_port
 
-    pulled = pull(find_port(port), out, keep)
+    terminal = Terminal()
+    with connect(find_port(port), front_end=terminal) as unit:
+        pulled = pull(unit, out, keep, terminal)
     if as_json:
         print_json(asdict(pulled))
     else:

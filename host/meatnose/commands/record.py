@@ -59,12 +59,15 @@ def command(
     """
     from datetime import date
 
-    from meatnose.agent.record import Day, record
+    from meatnose.agent.day import Day
+    from meatnose.agent.record import record
+    from meatnose.commands.contents import show_after_adding
+    from meatnose.commands.live_levels import LevelsTerminal
     from meatnose.dataset import load_dataset
     from meatnose.dataset.names import clean_name
-    from meatnose.dataset.summary import show_after_adding
     from meatnose.errors import MeatnoseError
     from meatnose.field.shares import parse_shares
+    from meatnose.link.connection import connect
     from meatnose.link.ports import find_port
 
     if not (labels or calibration):
@@ -81,5 +84,7 @@ def command(
         calibration,
         in_step,
     )
-    record(find_port(port), out, wanted)
+    terminal = LevelsTerminal()
+    with connect(find_port(port), front_end=terminal) as unit:
+        record(unit, out, wanted, terminal)
     show_after_adding(load_dataset(out), as_json)

@@ -19,6 +19,7 @@ def command(
     Example:
       meatnose replay pork-model pork
     """
+    from meatnose.commands.terminal import Terminal
     from meatnose.dataset import load_dataset
     from meatnose.model import load_model
     from meatnose.model.prediction import print_predictions
@@ -26,7 +27,7 @@ def command(
 
     trained, recordings = load_model(model), load_dataset(dataset)
     # First, since it explains that Windows lacks what the simulator imports.
-    find_micropython()
+    find_micropython(Terminal())
     from meatnose.simulator.replay import replay
 
-    print_predictions(replay(trained, recordings), as_json)
+    print_predictions(replay(trained, recordings, Terminal()), as_json)

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -58,6 +59,8 @@ def command(
     import sys
 
     from meatnose.boards import load_board
+    from meatnose.commands.terminal import Terminal
+    from meatnose.console import print_json
     from meatnose.errors import MeatnoseError
     from meatnose.simulator.micropython import find_micropython
 
@@ -65,11 +68,11 @@ def command(
         raise MeatnoseError(f"--speed must be 1 or more, not {speed:g}.")
     wiring = load_board(board) if board else None
     # First, since it explains that Windows lacks what the simulator imports.
-    find_micropython()
+    find_micropython(Terminal())
+    from meatnose.commands.sim_screen import SimScreen, check_terminal
     from meatnose.simulator.individual import Individual
     from meatnose.simulator.script import Script
     from meatnose.simulator.state import STATE_FILE
-    from meatnose.simulator.terminal import Terminal, check_terminal
     from meatnose.simulator.unit import SimulatedUnit
 
     if not as_json:
@@ -82,6 +85,15 @@ def command(
         if sensors is not None:
             unit.individual = Individual(sensors)
         if as_json:
-            Script(unit, speed or math.inf).run()
+            Script(unit, speed or math.inf, print_json).run(_input_lines())
         else:
-            Terminal(unit, speed or _LIVE_SPEED).run()
+            SimScreen(unit, speed or _LIVE_SPEED).run()
+
+
+def _input_lines() -> Iterator[str]:
+    import os
+    import sys
+
+    # Not through sys.stdin, whose lock a waiting thread would hold as Python exits.
+    with open(os.dup(sys.stdin.fileno()), encoding="utf-8-sig", errors="replace") as lines:
+        yield from lines

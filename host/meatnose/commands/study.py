@@ -51,6 +51,7 @@ def command(
     Example:
       meatnose study oens pork --out pork-study
     """
+    from meatnose.commands.terminal import Terminal
     from meatnose.console import print_json
     from meatnose.dataset import load_dataset
 
@@ -64,9 +65,9 @@ def command(
     from meatnose.studies.run import study_floss, study_oens
 
     if paper is Paper.OENS:
-        summary = study_oens(recordings, out, jobs)
+        summary = study_oens(recordings, out, jobs, Terminal())
     else:
-        summary = study_floss(recordings, out, Effort(**given), jobs)
+        summary = study_floss(recordings, out, Effort(**given), jobs, Terminal())
     if as_json:
         print_json(summary)
     else:

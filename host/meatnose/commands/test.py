@@ -1,12 +1,8 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from meatnose.commands import JsonFlag, PortOption
-
-if TYPE_CHECKING:
-    from meatnose.agent.testing import Verdict
-    from meatnose.link.status import Status
 
 
 def command(
@@ -25,25 +21,35 @@ def command(
     Example:
       meatnose test --port COM3
     """
-    from meatnose.agent.testing import explain, run_test
-    from meatnose.console import ask, note, print_json
+    from meatnose.agent.testing import VerdictGiven, explain, run_test
+    from meatnose.commands.terminal import Terminal
+    from meatnose.console import print_json
     from meatnose.dataset.unit_names import show_unit
     from meatnose.field.verdicts import in_words
+    from meatnose.front_end import Event, Question
     from meatnose.link.connection import connect
     from meatnose.link.lines import verdict_for_json
     from meatnose.link.ports import find_port
 
-    def show(verdict: "Verdict", status: "Status") -> None:
-        words = in_words(verdict)
-        if as_json:
-            about = {"unit": status.unit, "simulated": status.simulated, "verdict": words}
-            print_json(about | verdict_for_json(verdict))
-        else:
-            heading = f"Test {verdict['test']}{' (simulated)' * status.simulated}: {words}"
-            print(heading, *explain(verdict, status), sep="\n", flush=True)
+    class TestTerminal(Terminal):
+        def ask(self, question: Question) -> str | None:
+            return None if yes else super().ask(question)
 
-    with connect(find_port(port)) as unit:
-        note(f"Unit {show_unit(None, unit.status().unit)}")
-        verdict = run_test(unit, lambda text: not yes and ask(text) is not None, show)
+        def report(self, event: Event) -> None:
+            if not isinstance(event, VerdictGiven):
+                return
+            verdict, status, words = event.verdict, event.status, in_words(event.verdict)
+            if as_json:
+                about = {"unit": status.unit, "simulated": status.simulated, "verdict": words}
+                print_json(about | verdict_for_json(verdict))
+            else:
+                simulated = " (simulated)" if status.simulated else ""
+                heading = f"Test {verdict['test']}{simulated}: {words}"
+                print(heading, *explain(verdict, status), sep="\n", flush=True)
+
+    terminal = TestTerminal()
+    with connect(find_port(port), front_end=terminal) as unit:
+        terminal.note(f"Unit {show_unit(None, unit.status().unit)}")
+        verdict = run_test(unit, terminal)
     if verdict["outcome"] == "fault":
         raise typer.Exit(1)

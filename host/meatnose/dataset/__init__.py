@@ -3,7 +3,7 @@
 from meatnose.dataset.editor import DatasetEditor, edit_dataset
 from meatnose.dataset.recording import AIR, Frames, Recording
 from meatnose.dataset.store import Dataset, is_dataset, load_dataset
-from meatnose.dataset.summary import print_summary, summarize
+from meatnose.dataset.summary import summarize
 
 __all__ = [
     "AIR",
@@ -14,6 +14,5 @@ __all__ = [
     "edit_dataset",
     "is_dataset",
     "load_dataset",
-    "print_summary",
     "summarize",
 ]

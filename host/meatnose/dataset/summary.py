@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from meatnose.console import print_json, print_table
 from meatnose.dataset.store import Dataset
 
 
@@ -39,25 +38,3 @@ def count_contents(dataset: Dataset) -> dict[str, Any]:
         "partial": sum(each.partial for each in recordings),
         "simulated": sum(each.simulated for each in recordings),
     }
-
-
-def show_after_adding(dataset: Dataset, as_json: bool) -> None:
-    if as_json:
-        print_json(summarize(dataset))
-    else:
-        print_summary(count_contents(dataset))
-
-
-def print_summary(summary: dict[str, Any]) -> None:
-    longest = f"; the longest lasts {summary['duration_s']:g} s" if "duration_s" in summary else ""
-    print(f"Recordings: {summary['recordings']:,} ({summary['frames']:,} frames{longest})")
-    for key in ("specimens", "days", "unlabelled", "partial", "simulated"):
-        if summary[key]:
-            print(f"{key.capitalize()}: {summary[key]:,}")
-    if summary["labels"]:
-        print()
-        print_table(("Label", "Recordings"), summary["labels"].items())
-    if summary.get("means"):
-        print()
-        means = summary["means"].items()
-        print_table(("Channel", "Mean"), ((channel, f"{mean:.6g}") for channel, mean in means))

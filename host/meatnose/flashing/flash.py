@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from meatnose.boards import Board, parse_board
 from meatnose.boards.chips import share_wiring
-from meatnose.console import note
 from meatnose.errors import MeatnoseError
 from meatnose.flashing import mpremote
 from meatnose.flashing.install import (
@@ -19,6 +18,7 @@ from meatnose.flashing.install import (
 )
 from meatnose.flashing.owner import describe_others_files, put_program_back, set_program_aside
 from meatnose.flashing.survey import Survey, recognise_board, survey_board
+from meatnose.front_end import SILENT, FrontEnd
 from meatnose.image import layout
 from meatnose.image.build import MODEL_FILE
 from meatnose.link.connection import LinkLostError, NoFirmwareError, connect
@@ -44,19 +44,20 @@ def flash(
     model: "Model | None" = None,
     trial: bool = False,
     remove_model: bool = False,
+    front_end: FrontEnd = SILENT,
 ) -> Status:
     """The unit keeps its board file and its model unless it is given others."""
     # Whatever can be refused while the unit runs is, since a restart costs a warm-up.
-    running = _running_status(port)
+    running = _running_status(port, front_end)
     next_test = running.test + 1 if running else None
     if model and running:
         channels = board.channel_names if board else running.channels
         _check_fit(model, channels, board.protocol.timing if board else running.timing)
         _check_status(model, running.unit, next_test, trial)
 
-    with _stopped(port), nullcontext() if running else _other_program_aside(port):
+    with _stopped(port), nullcontext() if running else _other_program_aside(port, front_end):
         survey = survey_board(port)
-        board = _choose_board(port, survey, board)
+        board = _choose_board(port, survey, board, front_end)
         firmware = layout.firmware_part(survey.target)
         files = firmware.paths | layout.board_part(board).paths | layout.start_files()
         installed = survey.installed or {}
@@ -76,7 +77,7 @@ def flash(
         replaces = current and _identity(chosen) != _identity(current)
         previous = current if replaces else installed.get("previous_model")
         unit = layout.unit_file(firmware, board, chosen, previous)
-        install(port, survey, unit, board, files)
+        install(port, survey, unit, board, files, front_end)
     status = _confirm(port, unit, survey.stored)
     if leaves_old_parts(survey, unit):
         # An old firmware would take the room of some forty traces.
@@ -84,13 +85,13 @@ def flash(
             remove_old_parts(port, unit)
         status = _confirm(port, unit, None)
     if status.traces_free <= FEW_TRACES and (others := describe_others_files(port, survey.sizes)):
-        note(f"The unit has little storage left for its log. {others}")
+        front_end.note(f"The unit has little storage left for its log. {others}")
     return status
 
 
-def roll_back(port: str) -> Status:
+def roll_back(port: str, front_end: FrontEnd = SILENT) -> Status:
     """Asked twice, as after an interruption, this does not return to the rejected model."""
-    _running_status(port)
+    _running_status(port, front_end)
     with _stopped(port):
         survey = survey_board(port)
         # The firmware stays, so its unit file keeps the format that it reads.
@@ -100,16 +101,18 @@ def roll_back(port: str) -> Status:
         if previous := unit["previous_model"]:
             _check_intact(previous, survey)
             unit = unit | {"model": previous, "previous_model": None, "rolled_back": True}
-            install(port, survey, unit, survey.board, {})
+            install(port, survey, unit, survey.board, {}, front_end)
         else:
-            note("The unit has already been rolled back, and keeps no model older than this one.")
+            front_end.note(
+                "The unit has already been rolled back, and keeps no model older than this one."
+            )
     return _confirm(port, unit, survey.stored)
 
 
-def _running_status(port: str) -> Status | None:
+def _running_status(port: str, front_end: FrontEnd = SILENT) -> Status | None:
     """Also explains a port that cannot be opened, which mpremote does not."""
     try:
-        with connect(port, _GREETING_PATIENCE_S, wake=False) as unit:
+        with connect(port, _GREETING_PATIENCE_S, wake=False, front_end=front_end) as unit:
             return unit.status()
     except (LinkLostError, NoFirmwareError):
         return None
@@ -130,13 +133,15 @@ def _stopped(port: str) -> Iterator[None]:
 
 
 @contextmanager
-def _other_program_aside(port: str) -> Iterator[None]:
+def _other_program_aside(port: str, front_end: FrontEnd) -> Iterator[None]:
     """Its boot.py may never end, and only a reset stops its watchdog. A refusal puts it back."""
     moved = set_program_aside(port)
     if not moved:
         yield
         return
-    note(" ".join(f"The board's own {path} is kept as {kept}." for path, kept in moved.items()))
+    front_end.note(
+        " ".join(f"The board's own {path} is kept as {kept}." for path, kept in moved.items())
+    )
     mpremote.restart(port)
     _await_port(port)
     try:
@@ -144,7 +149,7 @@ def _other_program_aside(port: str) -> Iterator[None]:
     except MeatnoseError as error:
         if not isinstance(error, LinkLostError):
             put_program_back(port, moved)
-            note("The board has its own program back.")
+            front_end.note("The board has its own program back.")
         raise
 
 
@@ -158,11 +163,13 @@ def _await_port(port: str) -> None:
             return
 
 
-def _choose_board(port: str, survey: Survey, given: Board | None) -> Board:
+def _choose_board(port: str, survey: Survey, given: Board | None, front_end: FrontEnd) -> Board:
     board = given or survey.board
     if not board:
         board = recognise_board(port, survey.chip)
-        note(f"The converters answer as on the board {board.name}. If that is wrong, give --board.")
+        front_end.note(
+            f"The converters answer as on the board {board.name}. If that is wrong, give --board."
+        )
     if not share_wiring(board.chip, survey.chip):
         raise MeatnoseError(
             f"The board file {board.name} is for an {board.chip}, and this is an {survey.chip}."

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from meatnose.boards import Board
-from meatnose.console import progress
 from meatnose.errors import MeatnoseError
 from meatnose.flashing.mpremote import (
     StorageFullError,
@@ -15,6 +14,7 @@ from meatnose.flashing.mpremote import (
 )
 from meatnose.flashing.owner import describe_others_files
 from meatnose.flashing.survey import Survey
+from meatnose.front_end import FrontEnd
 from meatnose.image import layout
 from meatnose.link.status import MISMATCHES
 
@@ -32,7 +32,12 @@ _PROBLEMS = MISMATCHES | {
 
 
 def install(
-    port: str, survey: Survey, unit: dict[str, Any], board: Board, files: Mapping[str, bytes]
+    port: str,
+    survey: Survey,
+    unit: dict[str, Any],
+    board: Board,
+    files: Mapping[str, bytes],
+    front_end: FrontEnd,
 ) -> None:
     """Make the board run `unit`, the new unit file. `files` are all that it may lack, by path."""
     lacking = {
@@ -45,7 +50,7 @@ def install(
     start = [path for path in layout.START_FILES if path in lacking]
     replaced = [*start, layout.UNIT_FILE] if survey.installed else [layout.UNIT_FILE, *start]
     lacking[layout.UNIT_FILE] = layout.encode_unit_file(unit)
-    uploads = {path + _DRAFT * (path in replaced): each for path, each in lacking.items()}
+    uploads = {path + _DRAFT if path in replaced else path: each for path, each in lacking.items()}
 
     # The version that is replaced stays for now, in case the new one does not start.
     calls = [call("keep_only", layout.PARTS_FOLDER, _folders(unit) + _folders(survey.installed))]
@@ -54,7 +59,7 @@ def install(
     calls += [call("report_hashes", path) for path in uploads]
     steps = group_into_steps(calls)
     try:
-        with progress("Uploading", len(steps)) as advance:
+        with front_end.progress("Uploading", len(steps)) as advance:
             arrived = run_on_board(port, steps, advance)
     except StorageFullError as error:
         _remove_uploads(port, survey, replaced)

@@ -10,7 +10,7 @@ import serial
 
 from meatnose.flashing.mpremote import link_lost, with_checksum
 from meatnose.link.connection import LinkLostError
-from meatnose.link.ports import close_port, open_port
+from meatnose.link.ports import close_port, open_port, read_until
 
 # Long enough for an ESP32 DevKit that restarts when its port is opened.
 PATIENCE_S = 8.0
@@ -31,12 +31,12 @@ def interrupt_and_run(name: str, script: str) -> str:
         for at in range(0, len(sent), _PIECE_BYTES):
             port.write(sent[at : at + _PIECE_BYTES])
             time.sleep(_PIECE_S)
-        answer = re.search(rb"(?s)OK(.*?)\x04(.*?)\x04>", _read_until(port, b"\x04>", PATIENCE_S))
+        heard = b"".join(read_until(port, b"\x04>", PATIENCE_S))
     except OSError:
         raise link_lost(name, "it was disconnected") from None
     finally:
         close_port(port)
-    if not answer:
+    if not (answer := re.search(rb"(?s)OK(.*?)\x04(.*?)\x04>", heard)):
         raise link_lost(name, "it stopped answering")
     printed, traceback = (part.decode(errors="replace").strip() for part in answer.groups())
     if traceback:
@@ -51,7 +51,7 @@ def _reach_prompt(port: serial.Serial, name: str) -> None:
         port.write(_CTRL_C)
         time.sleep(_PIECE_S)
         port.write(_ENTER_RAW_REPL)
-        heard = heard[-len(_RAW_PROMPT) :] + _read_until(port, _RAW_PROMPT, _RETRY_S)
+        heard = heard[-len(_RAW_PROMPT) :] + b"".join(read_until(port, _RAW_PROMPT, _RETRY_S))
         if _RAW_PROMPT in heard:
             return
     cause = (
@@ -66,11 +66,3 @@ def _reach_prompt(port: serial.Serial, name: str) -> None:
         "flash_nuke.uf2 to it in BOOTSEL mode; on an ESP32, run `esptool erase-flash`. Then "
         "install MicroPython again."
     )
-
-
-def _read_until(port: serial.Serial, ending: bytes, patience_s: float) -> bytes:
-    heard = b""
-    deadline = time.monotonic() + patience_s
-    while ending not in heard and time.monotonic() < deadline:
-        heard += port.read(port.in_waiting or 1)
-    return heard

@@ -3,7 +3,7 @@
 import random
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 from typing import Any
@@ -11,8 +11,8 @@ from typing import Any
 import serial
 from pydantic import ValidationError
 
-from meatnose.console import note
 from meatnose.errors import MeatnoseError
+from meatnose.front_end import SILENT, FrontEnd
 from meatnose.link.lines import SEQUENCE_COUNT, Line, LineReader, encode
 from meatnose.link.ports import close_port, open_port
 from meatnose.link.status import Status
@@ -24,6 +24,8 @@ PATIENCE_S = 20.0
 _RETRY_S = 1.0
 _REMEMBERED_LINES = 256
 _CHATTER_BYTES = 1024
+# The oldest give way when `listen` is called for hours, as at a prompt that is left open.
+_MOST_UNREAD_LINES = 10_000
 
 # Ctrl-B leaves the raw REPL and shows the prompt. A running unit takes it for a damaged line.
 _SHOW_PROMPT = b"\r\x02"
@@ -49,19 +51,23 @@ class Connection:
         self.lost_lines = 0
         # Set if this computer and the unit disagree on the date.
         self.clock_trouble: str | None = None
+        # Sees each line as it arrives, whoever reads or discards it later.
+        self.on_line: Callable[[Line], None] = lambda line: None
         self._port = port
+        self._watchers = 0
         self._reader = LineReader()
-        self._lines: deque[Line] = deque()
+        self._lines: deque[Line] = deque(maxlen=_MOST_UNREAD_LINES)
         self._recent: deque[Line] = deque(maxlen=_REMEMBERED_LINES)
         self._chatter = b""
         self._uncredited_bytes = 0
         # A reply meant for an earlier command may still be on its way.
         self._sequence = random.SystemRandom().randrange(SEQUENCE_COUNT)
 
-    def greet(self, patience_s: float, wake: bool, force_clock: bool) -> None:
+    def greet(self, patience_s: float, wake: bool, force_clock: bool, front_end: FrontEnd) -> None:
         """Wait out a restart, and set the clock. With `wake`, restart a board left in its REPL."""
         deadline = time.monotonic() + patience_s
         while time.monotonic() < deadline:
+            front_end.check_cancelled()
             self._write(_SHOW_PROMPT)
             now_s = int(time.time())
             self._ask("hello", {"time": now_s, "force": force_clock})
@@ -120,20 +126,27 @@ class Connection:
                     return line
             if time.monotonic() > deadline:
                 return None
-            self._lines.extend(self._receive())
+            self.listen()
+
+    def listen(self) -> None:
+        """Take in what the unit has sent, and keep it for `next_event`. This waits up to 50 ms."""
+        self._lines.extend(self._receive())
 
     def discard_events(self) -> None:
         self._lines.clear()
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """Have the unit send its frames."""
+        """Have the unit send its frames, until the outermost of these blocks ends."""
         self.request("watch", on=True)
+        self._watchers += 1
         try:
             yield
         finally:
-            with suppress(LinkLostError):
-                self._ask("watch", {"on": False})
+            self._watchers -= 1
+            if not self._watchers:
+                with suppress(LinkLostError):
+                    self._ask("watch", {"on": False})
 
     def _ask(self, kind: str, fields: dict[str, Any]) -> bytes:
         self._sequence = (self._sequence + 1) % SEQUENCE_COUNT
@@ -183,6 +196,7 @@ class Connection:
             self.lost_lines += missing if missing < SEQUENCE_COUNT // 2 else 1
             self._recent.append(line)
             lines.append(line)
+            self.on_line(line)
         return lines
 
     def _write(self, data: bytes) -> None:
@@ -221,7 +235,11 @@ def _date(unix_s: int) -> date:
 
 @contextmanager
 def connect(
-    name: str, patience_s: float | None = None, wake: bool = True, force_clock: bool = False
+    name: str,
+    patience_s: float | None = None,
+    wake: bool = True,
+    force_clock: bool = False,
+    front_end: FrontEnd = SILENT,
 ) -> Iterator[Connection]:
     """Open a unit's port, wait until it answers, and set its clock.
 
@@ -230,9 +248,9 @@ def connect(
     port = open_port(name)
     try:
         connection = Connection(port, name)
-        connection.greet(patience_s or PATIENCE_S, wake, force_clock)
+        connection.greet(patience_s or PATIENCE_S, wake, force_clock, front_end)
         if connection.clock_trouble:
-            note(connection.clock_trouble)
+            front_end.note(connection.clock_trouble)
         yield connection
     finally:
         close_port(port)

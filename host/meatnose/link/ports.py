@@ -3,6 +3,7 @@
 import errno
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 
 import serial
@@ -63,6 +64,15 @@ def open_port(name: str) -> serial.Serial:
             if not _is_busy(error) or time.monotonic() > deadline:
                 raise MeatnoseError(f"Cannot open {name}: {_explain(error)}") from None
             time.sleep(0.2)
+
+
+def read_until(port: serial.Serial, ending: bytes | None, patience_s: float) -> Iterator[bytes]:
+    """The pieces that arrive until `ending` has come, or until the time is up."""
+    heard = b""
+    deadline = time.monotonic() + patience_s
+    while not (ending and ending in heard) and time.monotonic() < deadline:
+        heard += (piece := port.read(port.in_waiting or 1))
+        yield piece
 
 
 def close_port(port: serial.Serial) -> None:

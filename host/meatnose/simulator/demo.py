@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import cast
 
 from meatnose.api import TrainOptions, calibrate, train
-from meatnose.console import progress
 from meatnose.dataset import AIR, Dataset
 from meatnose.errors import MeatnoseError
 from meatnose.field.shares import known_pork_percent
 from meatnose.flashing.flash import flash
+from meatnose.front_end import SILENT, FrontEnd
 from meatnose.model import Model
 from meatnose.model.bounds import PANEL_SPECIMENS
 from meatnose.model.prediction import Prediction
@@ -39,7 +39,8 @@ _SECOND_ARRAY = Individual(1)
 class Demo:
     """The steps, in the order in which they are taken."""
 
-    def __init__(self, out: Path, unit: SimulatedUnit) -> None:
+    def __init__(self, out: Path, unit: SimulatedUnit, front_end: FrontEnd) -> None:
+        self._front_end = front_end
         self._out = out
         self._unit = unit
         self._operator = Operator(unit)
@@ -48,7 +49,7 @@ class Demo:
 
     def record(self) -> Dataset:
         total = DAYS * (len(MEATS) * SPECIMENS_A_DAY + BLANKS_A_DAY)
-        with progress("Recording", total) as advance:
+        with self._front_end.progress("Recording", total) as advance:
             return simulate_dataset(
                 self._out / "dataset",
                 MEATS,
@@ -67,7 +68,7 @@ class Demo:
 
     def install(self, model: Model) -> None:
         with self._operator.in_background():
-            flash(self._unit.port, self._unit.board, model, trial=True)
+            flash(self._unit.port, self._unit.board, model, trial=True, front_end=self._front_end)
 
     def test(self, sample: str) -> tuple[Prediction, bytes]:
         """A new specimen's verdict, and the screen that shows it."""
@@ -110,12 +111,12 @@ class Demo:
             week.Member("Kenanga", second, next(iter(second.card.units)), _SECOND_ARRAY),
             week.Member("Melati", first, daily_loss=0.06),
         )
-        with progress("Screening", len(fleet) * week.DAYS) as advance:
+        with self._front_end.progress("Screening", len(fleet) * week.DAYS) as advance:
             return week.simulate_week(fleet, self._out / "office", advance)
 
 
 @contextmanager
-def open_demo(out: Path) -> Iterator[Demo]:
+def open_demo(out: Path, front_end: FrontEnd = SILENT) -> Iterator[Demo]:
     """Nothing in the folder is replaced, and a demo that fails takes its own parts away."""
     if out.exists() and not out.is_dir():
         raise MeatnoseError(f"{out} is a file. Give --out a folder.")
@@ -127,7 +128,7 @@ def open_demo(out: Path) -> Iterator[Demo]:
             )
     try:
         with SimulatedUnit(out / "unit") as unit:
-            yield Demo(out, unit)
+            yield Demo(out, unit, front_end)
     except BaseException:
         for part in _PARTS:
             shutil.rmtree(out / part, ignore_errors=True)

@@ -10,8 +10,8 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from meatnose.console import note
 from meatnose.errors import MeatnoseError
+from meatnose.front_end import SILENT, FrontEnd
 from meatnose.image.compiler import Target
 
 OLDEST_VERSION = (1, 23)
@@ -25,7 +25,7 @@ assert vfs.VfsLfs2 and sys.implementation.version >= {OLDEST_VERSION}
 
 
 @functools.cache
-def find_micropython() -> Path:
+def find_micropython(front_end: FrontEnd = SILENT) -> Path:
     """The MicroPython on PATH if it is suitable, else conda-forge's in the user's cache."""
     if sys.platform == "win32":
         raise MeatnoseError(
@@ -41,6 +41,9 @@ def find_micropython() -> Path:
     cached = prefix / "bin" / "micropython"
     with FileLock(f"{prefix}.lock"):
         if not _runs(cached, _SUITABLE):
+            front_end.note(
+                f"Installing MicroPython {INSTALLED_VERSION} from conda-forge into {prefix}"
+            )
             _install(prefix)
             if not _runs(cached, _SUITABLE):
                 raise _unavailable(f"{cached} does not run on this computer")
@@ -79,7 +82,6 @@ def _install(prefix: Path) -> None:
         )
         await rattler.install(records, target_prefix=prefix, show_progress=False)
 
-    note(f"Installing MicroPython {INSTALLED_VERSION} from conda-forge into {prefix}")
     # What an interrupted installation left behind would pass for complete.
     shutil.rmtree(prefix, ignore_errors=True)
     try:

@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from meatnose.boards import playback_board
-from meatnose.console import progress
 from meatnose.dataset import Dataset, Recording
 from meatnose.errors import MeatnoseError
+from meatnose.front_end import SILENT, FrontEnd
 from meatnose.model import Model
 from meatnose.model.inputs import Climate
 from meatnose.model.prediction import Prediction
@@ -31,7 +31,7 @@ _RECORDINGS_WORTH_A_UNIT = 8
 _STEP_S = 3
 
 
-def replay(model: Model, dataset: Dataset) -> list[Prediction]:
+def replay(model: Model, dataset: Dataset, front_end: FrontEnd = SILENT) -> list[Prediction]:
     """One test by the button for each recording, shared among a simulated unit for each core."""
     recordings = dataset.recordings
     wanted = 1 + len(recordings) // _RECORDINGS_WORTH_A_UNIT
@@ -42,7 +42,10 @@ def replay(model: Model, dataset: Dataset) -> list[Prediction]:
     board = playback_board(model.module.CHANNELS, model.module.TIMING)
     room = _BLOCK_BYTES * (2 * model.program.table_bytes // _BLOCK_BYTES)
 
-    with progress("Replaying", len(recordings)) as advance, ThreadPoolExecutor(unit_count) as pool:
+    with (
+        front_end.progress("Replaying", len(recordings)) as advance,
+        ThreadPoolExecutor(unit_count) as pool,
+    ):
 
         def play_share(first: int) -> None:
             with (

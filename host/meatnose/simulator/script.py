@@ -1,14 +1,12 @@
 """`sim --json`: lines of a script come in, and events go out, while the port stays in use."""
 
-import os
 import queue
-import sys
 import threading
 import time
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from meatnose.console import print_json
 from meatnose.errors import MeatnoseError
 from meatnose.link.lines import Line, verdict_for_json
 from meatnose.simulator.disturbance import UNDISTURBED
@@ -23,25 +21,26 @@ _FLASH_PATIENCE_S = 10
 
 
 class Script:
-    def __init__(self, unit: SimulatedUnit, speed: float) -> None:
+    def __init__(
+        self, unit: SimulatedUnit, speed: float, emit: Callable[[dict[str, object]], None]
+    ) -> None:
+        self._emit = emit
         self._unit = unit
         self._operator = Operator(unit, Pace(unit, speed))
         self._operator.listeners.append(self._report)
         self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._input_has_ended = threading.Event()
 
-    def run(self) -> None:
+    def run(self, lines: Iterable[str]) -> None:
         """A line that makes no sense ends the run, since later verdicts would mislead."""
-        self._print("port", port=self._unit.port)
-        threading.Thread(target=self._read_input, daemon=True).start()
+        self._tell("port", port=self._unit.port)
+        threading.Thread(target=self._read_input, args=(lines,), daemon=True).start()
         while (line := self._next_line()) is not None:
             self._obey(line)
 
-    def _read_input(self) -> None:
-        # Not through sys.stdin, whose lock a waiting thread would hold as Python exits.
-        with open(os.dup(sys.stdin.fileno()), encoding="utf-8-sig", errors="replace") as lines:
-            for line in lines:
-                self._lines.put(line)
+    def _read_input(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self._lines.put(line)
         self._lines.put(None)
         self._input_has_ended.set()
 
@@ -117,12 +116,12 @@ class Script:
 
     def _report(self, line: Line) -> None:
         if line.kind == "state" and line.fields["state"] == states.READY:
-            self._print("ready")
+            self._tell("ready")
         elif line.kind == "verdict":
-            self._print("verdict", **verdict_for_json(line.fields))
+            self._tell("verdict", **verdict_for_json(line.fields))
 
-    def _print(self, event: str, **fields: object) -> None:
-        print_json({"event": event, "time_s": round(self._unit.time_s, 3), **fields})
+    def _tell(self, event: str, **fields: object) -> None:
+        self._emit({"event": event, "time_s": round(self._unit.time_s, 3), **fields})
 
 
 def _amount(word: str) -> float:

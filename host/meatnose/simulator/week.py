@@ -14,6 +14,7 @@ from meatnose.field.access import edit_journal
 from meatnose.field.shares import known_pork_percent
 from meatnose.field.verdicts import NEGATIVE, POSITIVE, Entries
 from meatnose.files.durable import write_atomically
+from meatnose.link.connection import connect
 from meatnose.link.lines import encode
 from meatnose.model import Model
 from meatnose.report.office.report import office_report
@@ -58,8 +59,8 @@ def simulate_week(fleet: Sequence[Member], folder: Path, on_day: Callable[[], No
                 test, form = _visit(operator, place, f"Stall {day % _STALLS + 1}", DAYS - day)
                 forms[unit.identity, test] = form
                 if day == DAYS - 1:
-                    with operator.in_background():
-                        pull(unit.port, folder)
+                    with operator.in_background(), connect(unit.port) as connection:
+                        pull(connection, folder)
                     name_unit(folder, unit.identity, member.name)
             on_day()
     with edit_journal(folder) as editor:

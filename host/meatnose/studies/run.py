@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from meatnose.dataset import Dataset
+from meatnose.front_end import SILENT, FrontEnd
 from meatnose.studies.fitting import cores
 from meatnose.studies.floss.report import floss_findings
 from meatnose.studies.floss.study import Effort, run_floss
@@ -13,17 +14,24 @@ from meatnose.studies.output import write_findings
 from meatnose.studies.signals import load_signals
 
 
-def study_oens(dataset: Dataset, out: Path, jobs: int | None = None) -> dict[str, Any]:
+def study_oens(
+    dataset: Dataset, out: Path, jobs: int | None = None, front_end: FrontEnd = SILENT
+) -> dict[str, Any]:
     signals = load_signals(dataset, with_climate=True)
     out.mkdir(parents=True, exist_ok=True)  # a bad path must fail before the minutes of work
     with cores(jobs):
-        return write_findings("oens", signals, oens_findings(run_oens(signals)), out)
+        return write_findings("oens", signals, oens_findings(run_oens(signals, front_end)), out)
 
 
 def study_floss(
-    dataset: Dataset, out: Path, effort: Effort, jobs: int | None = None
+    dataset: Dataset,
+    out: Path,
+    effort: Effort,
+    jobs: int | None = None,
+    front_end: FrontEnd = SILENT,
 ) -> dict[str, Any]:
     signals = load_signals(dataset, with_climate=False)
     out.mkdir(parents=True, exist_ok=True)
     with cores(jobs):
-        return write_findings("floss", signals, floss_findings(run_floss(signals, effort)), out)
+        study = run_floss(signals, effort, front_end)
+        return write_findings("floss", signals, floss_findings(study), out)

@@ -9,9 +9,9 @@ from unittest import mock
 
 from rich.console import Console
 
-from meatnose.agent.live import Levels
 from meatnose.api import TrainOptions, train
 from meatnose.boards import load_board
+from meatnose.commands.live_levels import Levels
 from meatnose.image.layout import firmware_version
 from meatnose.link import connection
 from meatnose.simulator.recordings import simulate_dataset

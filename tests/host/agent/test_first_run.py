@@ -2,6 +2,7 @@ import json
 import threading
 
 from meatnose.agent import first_run
+from meatnose.commands.terminal import Terminal
 from meatnose.link import connection
 from tests.support.bench import bench_at, hurried
 from tests.support.cli import refusal, run
@@ -13,7 +14,7 @@ class Builder:
     def __init__(self, unit, monkeypatch, loose=()):
         self.unit, self.loose, self.seen, self.questions = unit, loose, 0, []
         self.done = threading.Event()
-        monkeypatch.setattr(first_run, "ask", self.answer)
+        monkeypatch.setattr(Terminal, "ask", lambda _, question: self.answer(question.text))
 
     def answer(self, question):
         unit = self.unit

@@ -130,10 +130,14 @@ def test_a_pull_waits_for_a_test_that_is_under_way(screening, out):
 
 
 def test_two_units_pull_into_one_folder_at_once(used, out, tmp_path, models):
+    def pull_from(port):
+        with connection.connect(port) as unit:
+            pull_unit(unit, out)
+
     with bench_at(tmp_path / "other", model=models[1], seed=1) as other:
         other.operator.test("pork")
         with used.plugged_in() as first, other.plugged_in() as second, ThreadPoolExecutor() as pool:
-            list(pool.map(pull_unit, (first, second), (out, out)))
+            list(pool.map(pull_from, (first, second)))
 
     tests = {(used.unit.identity, 1), (used.unit.identity, 2), (other.unit.identity, 1)}
     assert {(row["unit"], int(row["test"])) for row in read_csv(out / "verdicts.csv")} == tests

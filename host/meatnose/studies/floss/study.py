@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from meatnose.console import progress
 from meatnose.dataset.recording import Floats
+from meatnose.front_end import SILENT, FrontEnd
 from meatnose.studies.fitting import SEED, accuracy, confusion_counts, random_split, run_all
 from meatnose.studies.floss.classifiers import (
     FOREST,
@@ -80,7 +80,7 @@ class FlossStudy:
         return self.classifiers[name].recipes[recipe].validation
 
 
-def run_floss(signals: Signals, effort: Effort) -> FlossStudy:
+def run_floss(signals: Signals, effort: Effort, front_end: FrontEnd = SILENT) -> FlossStudy:
     classes, outer_folds = signals.classes, signals.held_out_folds()
     features = all_features(signals.values, signals.timing, effort.windows)
     split = random_split(classes, TEST_SHARE)
@@ -94,7 +94,7 @@ def run_floss(signals: Signals, effort: Effort) -> FlossStudy:
         *((each, signals.inner_folds(each[0])) for each in outer_folds),
     ]
 
-    with progress("Trying recipes", len(features)) as advance:
+    with front_end.progress("Trying recipes", len(features)) as advance:
         jobs = ((each, classes, nests, effort.trees) for each in features.values())
         trials = dict(zip(features, run_all(_try_recipe, jobs, advance), strict=True))
     results = {
@@ -110,7 +110,7 @@ def run_floss(signals: Signals, effort: Effort) -> FlossStudy:
         each for each in features if each.windows == compared or each == results[FOREST].chosen
     ]
     forest_validations = {}
-    with progress("Validating forests", len(recipes) * len(repeated_folds)) as advance:
+    with front_end.progress("Validating forests", len(recipes) * len(repeated_folds)) as advance:
         for recipe in recipes:
             forests = ((features[recipe], classes, fold, effort.trees) for fold in repeated_folds)
             answers = [each for each, _ in run_all(forest_answers, forests, advance)]

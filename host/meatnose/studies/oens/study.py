@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from meatnose.console import progress
+from meatnose.front_end import SILENT, FrontEnd
 from meatnose.studies.fitting import SEED, accuracy, confusion_counts, random_split
 from meatnose.studies.oens.classifiers import CLASSIFIERS, SVM
 from meatnose.studies.oens.features import FeatureBank, denoisings
@@ -62,11 +62,11 @@ class OensStudy:
     sensors: SensorAdvice
 
 
-def run_oens(signals: Signals) -> OensStudy:
+def run_oens(signals: Signals, front_end: FrontEnd = SILENT) -> OensStudy:
     classes, outer_folds = signals.classes, signals.held_out_folds()
     searches = len(outer_folds) + 2
     steps = 1 + (searches + 1) * (len(CLASSIFIERS) + 1) + len(outer_folds)
-    with progress("Studying", steps) as advance:
+    with front_end.progress("Studying", steps) as advance:
         bank = FeatureBank(signals.values, denoisings(signals.values.shape[-1]))
         advance()
         shuffled = Search(bank, classes, shuffled_folds(classes, FOLD_COUNTS[-1], SEED))

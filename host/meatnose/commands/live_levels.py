@@ -2,23 +2,23 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from rich.console import Console
 from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from meatnose.agent.events import FrameTaken, MeasuringBegan, MeasuringEnded, StateEntered
+from meatnose.agent.levels import millivolts
+from meatnose.commands.terminal import Terminal
+from meatnose.front_end import Event
+from meatnose.link.status import describe_state
+
 _BARS = "▁▂▃▄▅▆▇█"
 _WIDTH = 48
 # So that the noise of a resting sensor is not drawn as a response.
 _SMALLEST_SPAN_COUNTS = 160
-_COUNTS_A_MILLIVOLT = 8
-
-
-def millivolts(counts: float) -> float:
-    """At the converter's pin."""
-    return counts / _COUNTS_A_MILLIVOLT
 
 
 def sparkline(counts: Sequence[int]) -> str:
@@ -60,3 +60,23 @@ def show_levels(channels: Sequence[str], frame_count: int) -> Iterator[Levels]:
         return
     with Live(levels, console=console, redirect_stdout=False):
         yield levels
+
+
+class LevelsTerminal(Terminal):
+    """A terminal that draws the channels for as long as a unit measures."""
+
+    def __init__(self) -> None:
+        self._drawing = ExitStack()
+        self._levels: Levels | None = None
+
+    def report(self, event: Event) -> None:
+        match event:
+            case MeasuringBegan(channels, frame_count):
+                self._levels = self._drawing.enter_context(show_levels(channels, frame_count))
+            case MeasuringEnded():
+                self._levels = None
+                self._drawing.close()
+            case FrameTaken(_, counts) if self._levels:
+                self._levels.add(counts)
+            case StateEntered(state) if self._levels:
+                self._levels.caption = f"The unit is {describe_state(state)}."

@@ -46,7 +46,7 @@ _LINES_BESIDE_SCREEN = 8
 _LEDS = ("red", "yellow", "green")
 
 
-class Terminal:
+class SimScreen:
     def __init__(self, unit: SimulatedUnit, speed: float) -> None:
         self._unit = unit
         self._pace = Pace(unit, speed)
