@@ -17,18 +17,18 @@ from threadpoolctl import threadpool_limits
 from benchmarks.real_sets import real_data
 from meatnose.agent.plan import PLANNED_DAYS, blanks_for, specimens_for_validation
 from meatnose.api import Dataset, Recording, TrainOptions, train
+from meatnose.evidence.bounds import PANEL_SPECIMENS
 from meatnose.field.shares import known_pork_percent
 from meatnose.importing import ImportOptions, import_logs
-from meatnose.model.bounds import PANEL_SPECIMENS
 from meatnose.model.inputs import inputs_for
 from meatnose.model.module import Program
 from meatnose.model.running import import_source, screen
 from meatnose.simulator.individual import Individual
 from meatnose.simulator.recordings import simulate_dataset
-from meatnose.training.assessment import Assessment
 from meatnose.training.calibration import Roles, assign_roles, check_faults, transfer
-from meatnose.training.fitting import Fit
-from meatnose.training.selection import select
+from meatnose.training.evaluation.cross_validation import CrossValidation
+from meatnose.training.fitting.fit import Fit
+from meatnose.training.inputs.selection import select
 from meatnose_firmware.screening.verdict import DECIDED
 
 LABELS = ("beef", "pork25", "pork50", "pork")
@@ -39,7 +39,7 @@ TIMING = (100, 200, 1200, 0)
 LATER_DAYS = 5
 
 
-def calibrated(dataset: Dataset, roles: Roles) -> tuple[Fit, Assessment]:
+def calibrated(dataset: Dataset, roles: Roles) -> tuple[Fit, CrossValidation]:
     """What `calibrate` fits and checks, without its evaluation of the source."""
     source = replace(dataset, recordings=tuple(filter(roles.is_source, dataset.recordings)))
     return transfer(dataset, roles, select(source, OPTIONS), OPTIONS, set())
@@ -131,7 +131,7 @@ def simulated(change: Callable[[Individual], Individual], references: int, folde
         dataset = record(first_day=PLANNED_DAYS + 2, days=1 + LATER_DAYS, specimens=PANEL_SPECIMENS)
         _, assessment = calibrated(dataset, assign_roles(dataset, "second", None))
         size = PANEL_SPECIMENS * len(LABELS)
-        if not any(check_faults(assessment.outcomes[:size], assessment.material.selection)):
+        if not any(check_faults(assessment.outcomes[:size], assessment.measured.selection)):
             passed += 1
             after += assessment.outcomes[size:]
     adulterated = [each for each in after if not each.is_clean]

@@ -23,10 +23,10 @@ from meatnose.model.features import Counts
 from meatnose.simulator import demo
 from meatnose.simulator.disturbance import Disturbance
 from meatnose.simulator.recordings import simulate_dataset
-from meatnose.training.disturbances import shifted
-from meatnose.training.evaluation import HeldOutModel
-from meatnose.training.inner import TrainingSet
-from meatnose.training.material import Material, load_material
+from meatnose.training.evaluation.disturbances import shifted
+from meatnose.training.evaluation.held_out import HeldOutModel
+from meatnose.training.fitting.training_set import TrainingSet
+from meatnose.training.inputs.measurements import Measurements, load_measurements
 from meatnose_codegen.fitted import Floats
 
 SHIFTS_S = (-5, -2, 0, 1, 5, 10, 20)
@@ -108,30 +108,30 @@ class Tally:
 
 
 def broken_copies(
-    material: Material, row: int, last: int, random: np.random.Generator
+    measured: Measurements, row: int, last: int, random: np.random.Generator
 ) -> Iterator[tuple[str, Counts]]:
     """Every fault on every channel, from a random moment before the verdict."""
-    for (name, fault), channel in product(FAULTS.items(), range(material.counts.shape[2])):
-        values = material.scale.values(material.counts[row])
+    for (name, fault), channel in product(FAULTS.items(), range(measured.counts.shape[2])):
+        values = measured.scale.values(measured.counts[row])
         fault(values[:, channel], int(random.integers(last - 1)), last, random)
-        yield name, material.scale.counts(values)
+        yield name, measured.scale.counts(values)
 
 
-def held_out_tallies(material: Material, options: TrainOptions) -> dict[str, Tally]:
+def held_out_tallies(measured: Measurements, options: TrainOptions) -> dict[str, Tally]:
     """Of every held-out recording, whatever becomes of it while it is whole."""
-    timing, random = material.schedule.timing, np.random.default_rng(0)
-    shifts = SHIFTS_S if material.schedule.baseline else ()
+    timing, random = measured.schedule.timing, np.random.default_rng(0)
+    shifts = SHIFTS_S if measured.schedule.baseline else ()
     tallies: dict[str, Tally] = {}
-    for fold in TrainingSet.of_all(material).folds:
-        model = HeldOutModel.of_fold(material, fold, options)
+    for fold in TrainingSet.of_all(measured).folds:
+        model = HeldOutModel.of_fold(measured, fold, options)
         for row in model.rows:
-            whole = model.screen(material.counts[row], row)
+            whole = model.screen(measured.counts[row], row)
             last = timing.delay_frames + whole.elapsed_ms // timing.period_ms
-            copies = [(f"onset {each:+} s", shifted(material, row, each)) for each in shifts]
-            truth = material.class_claims[material.classes[row]]
-            for name, counts in [*copies, *broken_copies(material, row, last, random)]:
+            copies = [(f"onset {each:+} s", shifted(measured, row, each)) for each in shifts]
+            truth = measured.class_claims[measured.classes[row]]
+            for name, counts in [*copies, *broken_copies(measured, row, last, random)]:
                 claim = model.claim(model.screen(counts, row))
-                adulterated = bool(material.selection.clean) and not truth
+                adulterated = bool(measured.selection.clean) and not truth
                 tallies.setdefault(name, Tally()).add(
                     claim is not None, claim != truth, adulterated
                 )
@@ -189,11 +189,11 @@ def meets_targets(name: str, tallies: dict[str, Tally]) -> bool:
 def measure(name: str, folder: Path) -> dict[str, Tally]:
     options = TrainOptions(clean=CLEAN.get(name))
     if name != "simulated":
-        return held_out_tallies(load_material(import_real_set(name, folder), options), options)
+        return held_out_tallies(load_measurements(import_real_set(name, folder), options), options)
     dataset = simulate_dataset(
         folder / "days", demo.MEATS, days=demo.DAYS, specimens=demo.SPECIMENS_A_DAY
     )
-    return held_out_tallies(load_material(dataset, options), options) | sample_tallies(
+    return held_out_tallies(load_measurements(dataset, options), options) | sample_tallies(
         dataset, folder
     )
 

@@ -21,7 +21,7 @@ PURGED_S = (10, 30, 60, 89)
 WINE_TIMING = (100, 100, 800, 900)
 
 
-def measure(dataset: Dataset) -> list[str]:
+def load_measurements(dataset: Dataset) -> list[str]:
     """Standard deviations of logarithms, as the median over channels and labels."""
     noise: list[Floats] = []
     levels, responses = defaultdict(list), defaultdict(list)
@@ -69,7 +69,7 @@ def main() -> None:
         folder = Path(scratch)
         sets = {name: import_real_set(name, folder) for name in ("pork", "wine", "vanilla")}
         sets["simulated"] = simulate_dataset(folder / "simulated", days=RUNS, specimens=8)
-        rows = [(name, *measure(dataset)) for name, dataset in sets.items()]
+        rows = [(name, *load_measurements(dataset)) for name, dataset in sets.items()]
         purged = {"wine": sets["wine"]}
         for name, slow_tail in (("simulated", False), ("simulated, slow tail", True)):
             purged[name] = simulate_dataset(

@@ -19,13 +19,13 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from benchmarks.real_sets import import_real_set
+from meatnose.dataset.folds import shuffled_folds
 from meatnose.studies.fitting import accuracy, cores
 from meatnose.studies.oens.classifiers import SVM
 from meatnose.studies.oens.features import PAPER_DENOISING, FeatureBank
 from meatnose.studies.oens.search import Search, best, paper_method
 from meatnose.studies.oens.svm_search import COSTS, GAMMAS
 from meatnose.studies.signals import load_signals
-from meatnose.training.folds import shuffled_folds
 
 TARGET = 3
 ROUNDS = 5

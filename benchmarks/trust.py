@@ -14,15 +14,15 @@ import numpy as np
 
 from benchmarks.real_sets import CLEAN, import_real_set
 from meatnose.api import Dataset, Model, TrainOptions, predict, train
+from meatnose.commands.model_summary import summary_text
+from meatnose.dataset.folds import Groups, held_out_folds
 from meatnose.model.card import HeldOut
 from meatnose.simulator.recordings import simulate_dataset
 from meatnose.simulator.replay import replay
-from meatnose.training.evaluation import HeldOutModel
-from meatnose.training.figures import held_out_figures
-from meatnose.training.folds import Groups, held_out_folds
-from meatnose.training.material import load_material
+from meatnose.training.evaluation.card_figures import held_out_figures
+from meatnose.training.evaluation.held_out import HeldOutModel
+from meatnose.training.inputs.measurements import load_measurements
 from meatnose.training.options import KINDS
-from meatnose.training.summary import summary_text
 
 
 def timed_training(dataset: Dataset, folder: Path, options: TrainOptions) -> tuple[Model, float]:
@@ -60,15 +60,15 @@ def real_set(name: str, folder: Path) -> bool:
 def halves(folder: Path) -> bool:
     """Each half of every pork and beef run, judged by a model of the other. It has no target."""
     options = TrainOptions(clean=CLEAN["pork"])
-    material = load_material(import_real_set("pork", folder), options)
-    classes = material.classes
+    measured = load_measurements(import_real_set("pork", folder), options)
+    classes = measured.classes
     is_late = [row > np.median(np.flatnonzero(classes == each)) for row, each in enumerate(classes)]
     groups = Groups("block", np.array(is_late, dtype=np.intp))
     folds = held_out_folds(classes, groups)
     tests = [
-        test for fold in folds for test in HeldOutModel.of_fold(material, fold, options).tests()
+        test for fold in folds for test in HeldOutModel.of_fold(measured, fold, options).tests()
     ]
-    held_out = held_out_figures(material, groups, 2, tests)
+    held_out = held_out_figures(measured, groups, 2, tests)
     print(
         held_out.model_dump(
             include={"accuracy", "decided", "missed", "false_alarms", "median_seconds", "undecided"}

@@ -7,16 +7,17 @@ from meatnose.dataset import Dataset, Frames, Recording, load_dataset
 from meatnose.dataset.unit_names import find_unit, unit_names
 from meatnose.errors import MeatnoseError
 from meatnose.field.confirmed import confirmed_tests
+from meatnose.front_end import SILENT, FrontEnd
 from meatnose.model import Model, load_model
 from meatnose.model.folder import check_destination, save_model
 from meatnose.model.prediction import Prediction, predict
 from meatnose.report.model import model_report
 from meatnose.training.calibration import assign_roles, calibrate_model
 from meatnose.training.field_results import FieldResults
-from meatnose.training.material import load_material
+from meatnose.training.inputs.measurements import load_measurements
+from meatnose.training.inputs.transformer import Arrays, WindowFeatures, to_arrays
 from meatnose.training.options import TrainOptions
 from meatnose.training.trainer import train_model
-from meatnose.training.transformer import Arrays, WindowFeatures, to_arrays
 
 __all__ = [
     "Arrays",
@@ -37,17 +38,26 @@ __all__ = [
 ]
 
 
-def train(dataset: Dataset, out: Path | str, options: TrainOptions | None = None) -> Model:
+def train(
+    dataset: Dataset,
+    out: Path | str,
+    options: TrainOptions | None = None,
+    front_end: FrontEnd = SILENT,
+) -> Model:
     """Evaluate on held-out groups, fit to everything, and write the model folder `out`."""
     out, options = Path(out), _with_identity(dataset, options or TrainOptions())
     check_destination(out)
-    material = load_material(dataset, options)
-    model = train_model(material, FieldResults(confirmed_tests(dataset.path)), out, options)
-    save_model(model, model_report(model.card, material, unit_names(dataset.path)))
+    measured = load_measurements(dataset, options)
+    model = train_model(
+        measured, FieldResults(confirmed_tests(dataset.path)), out, options, front_end
+    )
+    save_model(model, model_report(model.card, measured, unit_names(dataset.path)))
     return model
 
 
-def calibrate(dataset: Dataset, out: Path | str, options: TrainOptions) -> Model:
+def calibrate(
+    dataset: Dataset, out: Path | str, options: TrainOptions, front_end: FrontEnd = SILENT
+) -> Model:
     """The same for `options.unit`, whose references are its first day from `options.since` on."""
     out, options = Path(out), _with_identity(dataset, options)
     if not options.unit:
@@ -56,7 +66,7 @@ def calibrate(dataset: Dataset, out: Path | str, options: TrainOptions) -> Model
     roles = assign_roles(dataset, options.unit, options.since)
     field = FieldResults(confirmed_tests(dataset.path))
     model, source = calibrate_model(
-        dataset, roles, field, out, replace(options, unit=None, since=None)
+        dataset, roles, field, out, replace(options, unit=None, since=None), front_end
     )
     save_model(model, model_report(model.card, source, unit_names(dataset.path)))
     return model

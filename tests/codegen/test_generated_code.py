@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 
 from meatnose import viper
 from meatnose.model.features import Recipe
-from meatnose.training.estimators import Candidate, fit_classifier
+from meatnose.training.fitting.estimators import Candidate, fit_classifier
 from meatnose_codegen.emit import emit_module
 from meatnose_codegen.fitted import Distance, Projection, from_estimator
 from meatnose_codegen.quantise import quantise_classifier, quantise_distance, quantise_views

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from meatnose.dataset import Recording
 from meatnose.dataset.days import NIGHT, in_time_order, since
 from meatnose.errors import MeatnoseError
-from meatnose.model.bounds import PANEL_SPECIMENS
+from meatnose.evidence.bounds import PANEL_SPECIMENS
 
 # After this long a unit's sensors may have drifted in ways that take more references to show.
 _AGED = timedelta(days=30)

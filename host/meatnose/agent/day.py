@@ -13,9 +13,9 @@ from meatnose.dataset import AIR, Recording, is_dataset, load_dataset
 from meatnose.dataset.names import check_spelling
 from meatnose.dataset.recording import Purpose
 from meatnose.errors import MeatnoseError
+from meatnose.evidence.bounds import PANEL_SPECIMENS
 from meatnose.field.shares import agreed_pork_percent
 from meatnose.link.status import Status, describe_timing
-from meatnose.model.bounds import PANEL_SPECIMENS
 from meatnose.model.resampling import protocol_ms
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from meatnose.dataset import AIR, Recording
 from meatnose.dataset.days import with_true_days
-from meatnose.model import bounds
+from meatnose.evidence import bounds
 
 # With three days, one that is unlike the other two often leaves too few verdicts decided.
 PLANNED_DAYS = 4

@@ -35,6 +35,9 @@ def command(
     """
     options = train.options_from(locals())
     from meatnose.api import calibrate
+    from meatnose.commands.terminal import Terminal
     from meatnose.field.access import current_dataset
 
-    train.print_model(calibrate(current_dataset(dataset), out, options), dataset, as_json)
+    train.print_model(
+        calibrate(current_dataset(dataset), out, options, Terminal()), dataset, as_json
+    )

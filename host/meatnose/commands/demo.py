@@ -21,11 +21,11 @@ def command(
     import shlex
     import sys
 
+    from meatnose.commands.model_summary import calibration_lines, summary_text
     from meatnose.commands.terminal import Terminal
     from meatnose.console import print_table
     from meatnose.simulator.micropython import find_micropython
     from meatnose.simulator.screen_image import to_text
-    from meatnose.training.summary import calibration_lines, summary_text
 
     # First, since it explains that Windows lacks what the simulator imports.
     terminal = Terminal()

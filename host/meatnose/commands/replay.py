@@ -19,10 +19,10 @@ def command(
     Example:
       meatnose replay pork-model pork
     """
+    from meatnose.commands.prediction_table import print_predictions
     from meatnose.commands.terminal import Terminal
     from meatnose.dataset import load_dataset
     from meatnose.model import load_model
-    from meatnose.model.prediction import print_predictions
     from meatnose.simulator.micropython import find_micropython
 
     trained, recordings = load_model(model), load_dataset(dataset)

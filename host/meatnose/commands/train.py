@@ -51,9 +51,10 @@ def command(
     """
     options = options_from(locals())
     from meatnose.api import train
+    from meatnose.commands.terminal import Terminal
     from meatnose.field.access import current_dataset
 
-    print_model(train(current_dataset(dataset), out, options), dataset, as_json)
+    print_model(train(current_dataset(dataset), out, options, Terminal()), dataset, as_json)
 
 
 def options_from(given: dict[str, Any]) -> "TrainOptions":
@@ -68,8 +69,8 @@ def options_from(given: dict[str, Any]) -> "TrainOptions":
 
 def print_model(model: "Model", dataset: Path, as_json: bool) -> None:
     from meatnose import console
+    from meatnose.commands.model_summary import summary_json, summary_text
     from meatnose.dataset.unit_names import unit_names
-    from meatnose.training.summary import summary_json, summary_text
 
     if as_json:
         console.print_json(summary_json(model))

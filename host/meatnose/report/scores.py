@@ -8,10 +8,10 @@ from sklearn.covariance import OAS
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
+from meatnose.dataset.folds import Indices
 from meatnose.dataset.recording import Floats
 from meatnose.report.page import percent
 from meatnose.report.plots import Panel, Series
-from meatnose.training.folds import Indices
 
 
 def score_panel(

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from meatnose.dataset.folds import Indices
 from meatnose.dataset.recording import Floats
 from meatnose.model.resampling import Timing
 from meatnose.report.page import Plot
 from meatnose.report.plots import Panel, Series, line_plot
-from meatnose.training.folds import Indices
 
 _MOST_STEPS = 130
 

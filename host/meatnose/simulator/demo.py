@@ -10,11 +10,11 @@ from typing import cast
 from meatnose.api import TrainOptions, calibrate, train
 from meatnose.dataset import AIR, Dataset
 from meatnose.errors import MeatnoseError
+from meatnose.evidence.bounds import PANEL_SPECIMENS
 from meatnose.field.shares import known_pork_percent
 from meatnose.flashing.flash import flash
 from meatnose.front_end import SILENT, FrontEnd
 from meatnose.model import Model
-from meatnose.model.bounds import PANEL_SPECIMENS
 from meatnose.model.prediction import Prediction
 from meatnose.simulator import week
 from meatnose.simulator.individual import Individual

@@ -13,8 +13,8 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.model_selection import train_test_split
 from threadpoolctl import threadpool_limits
 
+from meatnose.dataset.folds import Fold, Indices
 from meatnose.dataset.recording import Floats
-from meatnose.training.folds import Fold, Indices
 
 Result = TypeVar("Result")
 SEED = 0

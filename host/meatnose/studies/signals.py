@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from meatnose.dataset import Dataset, Recording
+from meatnose.dataset.folds import Fold, Groups, Indices, held_out_folds, held_out_groups
 from meatnose.dataset.recording import Floats
 from meatnose.errors import MeatnoseError
 from meatnose.model.resampling import Timing, common_timing, resample_rows
-from meatnose.training.folds import Fold, Groups, Indices, held_out_folds, held_out_groups
-from meatnose.training.usable import usable_recordings
+from meatnose.training.inputs.usable import usable_recordings
 
 # An SVM's kernel grows with the square of the recordings, and every signal is kept in memory.
 MOST_RECORDINGS = 5000

@@ -9,25 +9,26 @@ import numpy as np
 
 from meatnose.dataset import AIR, Dataset, Recording
 from meatnose.dataset.days import days_in_order, in_time_order, since, with_true_days
+from meatnose.dataset.folds import Groups, numbered
 from meatnose.dataset.unit_names import show_unit
 from meatnose.errors import MeatnoseError
+from meatnose.evidence.bounds import FALSE_ALARM_BOUND, LEAST_DECIDED, PANEL_SPECIMENS
+from meatnose.front_end import FrontEnd
 from meatnose.model import Model
-from meatnose.model.bounds import FALSE_ALARM_BOUND, LEAST_DECIDED, PANEL_SPECIMENS
 from meatnose.model.card import Calibration, Check
-from meatnose.training import figures
-from meatnose.training.assessment import Assessment, assess
-from meatnose.training.broken import broken_channels, describe_broken
-from meatnose.training.evaluation import HeldOutModel
+from meatnose.training.evaluation import card_figures
+from meatnose.training.evaluation.cross_validation import CrossValidation, assess
+from meatnose.training.evaluation.held_out import HeldOutModel
+from meatnose.training.evaluation.reasons import percent, withheld_faults
 from meatnose.training.evidence import unit_evidence
 from meatnose.training.field_results import FieldResults
-from meatnose.training.fitting import Fit, fit
-from meatnose.training.folds import Groups, numbered
-from meatnose.training.inner import TrainingSet
-from meatnose.training.material import Material, load_material
+from meatnose.training.fitting.fit import Fit, fit
+from meatnose.training.fitting.training_set import TrainingSet
+from meatnose.training.inputs.broken import broken_channels, describe_broken
+from meatnose.training.inputs.measurements import Measurements, load_measurements
+from meatnose.training.inputs.selection import Selection
 from meatnose.training.options import TrainOptions
 from meatnose.training.outcomes import Outcome, decided_share, side, specimens_by_label
-from meatnose.training.selection import Selection
-from meatnose.training.status import percent, withheld_faults
 from meatnose.training.trainer import assessed, make_card, withheld_claims
 from meatnose.training.transfer import as_target
 
@@ -69,9 +70,14 @@ def assign_roles(dataset: Dataset, unit: str, first_day: str | None) -> Roles:
 
 
 def calibrate_model(
-    dataset: Dataset, roles: Roles, field: FieldResults, out: Path, options: TrainOptions
-) -> tuple[Model, Material]:
-    """The model, and the source's material. The card's held-out figures are the source's too."""
+    dataset: Dataset,
+    roles: Roles,
+    field: FieldResults,
+    out: Path,
+    options: TrainOptions,
+    front_end: FrontEnd,
+) -> tuple[Model, Measurements]:
+    """The model, and the source's measured. The card's held-out figures are the source's too."""
     recordings = tuple(filter(roles.is_source, dataset.recordings))
     if not any(each.label for each in recordings):
         raise MeatnoseError(
@@ -79,27 +85,27 @@ def calibrate_model(
             f"{show_unit(dataset.path, roles.unit)}'s, from its references on. Record those into "
             "the data set of a trained model, or give --since."
         )
-    source = load_material(replace(dataset, recordings=recordings), options)
+    source = load_measurements(replace(dataset, recordings=recordings), options)
     _check_panel(dataset, roles, source.selection.labels)
     _check_sensors(dataset, roles, source.selection.channels)
-    with assessed("Calibrating", source, options) as of_source:
-        unsafe = figures.unsafe_claims(source, of_source.tests)
+    with assessed("Calibrating", source, options, front_end) as of_source:
+        unsafe = card_figures.unsafe_claims(source, of_source.tests)
         fitted, of_check = transfer(dataset, roles, source.selection, options, unsafe)
-        material, identity = of_check.material, fitted.parameters.identity
+        measured, identity = of_check.measured, fitted.parameters.identity
         outcomes = field.added_to(
-            of_check.outcomes_on(roles.unit), roles.unit, identity, material.selection
+            of_check.outcomes_on(roles.unit), roles.unit, identity, measured.selection
         )
         reasons = [
-            *withheld_faults(withheld_claims(material, fitted.parameters)),
+            *withheld_faults(withheld_claims(measured, fitted.parameters)),
             *field.faults_on(roles.unit, identity),
         ]
-        failures = list(check_faults(outcomes, material.selection))
+        failures = list(check_faults(outcomes, measured.selection))
         # A unit's own specimens can in time meet the bounds, and then nothing else is needed.
         if any(of_check.faults_on(roles.unit, outcomes)):
             reasons += [*failures, *_source_faults(of_source)]
-            evidence = unit_evidence(outcomes, material.selection, "calibrated", reasons)
+            evidence = unit_evidence(outcomes, measured.selection, "calibrated", reasons)
         else:
-            evidence = unit_evidence(outcomes, material.selection, "validated", reasons)
+            evidence = unit_evidence(outcomes, measured.selection, "validated", reasons)
         card = make_card(of_source, fitted, {roles.unit: evidence})
 
     check = Check(
@@ -108,9 +114,9 @@ def calibrate_model(
         wrong=len({each.specimen for each in outcomes if each.wrong}),
         passed=not failures,
     )
-    references = sum(each.name in roles.references for each in material.recordings)
+    references = sum(each.name in roles.references for each in measured.recordings)
     calibration = Calibration(references=references, check=check if outcomes else None)
-    simulated = any(each.simulated for each in material.recordings)
+    simulated = any(each.simulated for each in measured.recordings)
     changes = {
         "calibration": calibration,
         "status": "simulated" if simulated else card.status,
@@ -121,7 +127,7 @@ def calibrate_model(
 
 def transfer(
     dataset: Dataset, roles: Roles, source: Selection, options: TrainOptions, unsafe: set[int]
-) -> tuple[Fit, Assessment]:
+) -> tuple[Fit, CrossValidation]:
     """The check has no part in the fit, so more of it leaves the model's identity as it is."""
     # A specimen that the model has learnt from checks nothing.
     learnt = {
@@ -135,24 +141,24 @@ def transfer(
         if each.label in (*source.labels, AIR)
         and not (each.name in roles.check and (each.label, each.specimen) in learnt)
     )
-    material = load_material(replace(dataset, recordings=recordings), options)
-    names = np.array([each.name for each in material.recordings])
+    measured = load_measurements(replace(dataset, recordings=recordings), options)
+    names = np.array([each.name for each in measured.recordings])
     is_reference, is_check = np.isin(names, [*roles.references]), np.isin(names, [*roles.check])
-    is_known = ~is_check & material.is_whole
-    material = material.with_counts(material.counts, is_known)
+    is_known = ~is_check & measured.is_whole
+    measured = measured.with_counts(measured.counts, is_known)
     counts = as_target(
-        material, np.flatnonzero(is_known & ~is_reference), np.flatnonzero(is_known & is_reference)
+        measured, np.flatnonzero(is_known & ~is_reference), np.flatnonzero(is_known & is_reference)
     )
-    material = material.with_counts(counts, is_known)
+    measured = measured.with_counts(counts, is_known)
 
-    fitted = fit(TrainingSet(material, np.flatnonzero(is_known)), options, unsafe)
+    fitted = fit(TrainingSet(measured, np.flatnonzero(is_known)), options, unsafe)
     models = (
-        [HeldOutModel(material, fitted.parameters, np.flatnonzero(is_check))]
+        [HeldOutModel(measured, fitted.parameters, np.flatnonzero(is_check))]
         if is_check.any()
         else []
     )
-    days = Groups("day", numbered([each.day for each in material.recordings]))
-    return fitted, assess(material, days, iter(models), [])
+    days = Groups("day", numbered([each.day for each in measured.recordings]))
+    return fitted, assess(measured, days, iter(models), [])
 
 
 def _check_sensors(dataset: Dataset, roles: Roles, channels: Sequence[str]) -> None:
@@ -208,7 +214,7 @@ def check_faults(outcomes: Sequence[Outcome], selection: Selection) -> Iterator[
         )
 
 
-def _source_faults(of_source: Assessment) -> Iterator[str]:
+def _source_faults(of_source: CrossValidation) -> Iterator[str]:
     """The source's age does not count against it: references make up for drift."""
     faults = [
         list(of_source.faults_on(each, of_source.outcomes_on(each))) for each in of_source.units

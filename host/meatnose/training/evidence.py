@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from meatnose.model.bounds import PANEL_SPECIMENS
+from meatnose.evidence.bounds import PANEL_SPECIMENS
 from meatnose.model.card import UnitEvidence, UnitStatus, is_past
+from meatnose.training.inputs.selection import Selection
 from meatnose.training.outcomes import (
     Outcome,
     by_day,
@@ -15,7 +16,6 @@ from meatnose.training.outcomes import (
     side,
     specimens_by_label,
 )
-from meatnose.training.selection import Selection
 from meatnose_firmware.condition.trial import LIFE_DAYS
 
 SIMULATED = "Its recordings are simulated. Record real specimens on a real unit."

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from meatnose.dataset.days import NIGHT
+from meatnose.evidence.bounds import misses_exceed_bound
 from meatnose.field.verdicts import VerdictRow
-from meatnose.model.bounds import misses_exceed_bound
 from meatnose.training.evidence import is_credible
+from meatnose.training.inputs.selection import Selection
 from meatnose.training.outcomes import Outcome
-from meatnose.training.selection import Selection
 from meatnose_firmware.screening.verdict import DECIDED, UNSURE
 
 

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from meatnose.model.bounds import DETECTED_SPECIMENS, LEAST_DECIDED, upper_bound
+from meatnose.evidence.bounds import DETECTED_SPECIMENS, LEAST_DECIDED, upper_bound
 from meatnose.model.card import DayFigures, ErrorBound
-from meatnose.training.selection import Selection
+from meatnose.training.inputs.selection import Selection
 
 UNNAMED_UNIT = "unnamed"
 

@@ -6,68 +6,76 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from meatnose import console
+from meatnose.front_end import FrontEnd
 from meatnose.model import Model
 from meatnose.model.card import Card, Status, UnitEvidence
 from meatnose.model.module import Program
 from meatnose.model.parameters import Parameters
-from meatnose.training import figures
-from meatnose.training.assessment import Assessment, assess, plan_folds
-from meatnose.training.evaluation import HeldOutModel, shuffled_accuracy
+from meatnose.training.evaluation import card_figures
+from meatnose.training.evaluation.cross_validation import CrossValidation, assess, plan_folds
+from meatnose.training.evaluation.held_out import HeldOutModel, shuffled_accuracy
+from meatnose.training.evaluation.reasons import withheld_faults
+from meatnose.training.evaluation.sensor_worth import sensor_worth
+from meatnose.training.evaluation.shortcuts import find_shortcuts
 from meatnose.training.evidence import unit_evidence
 from meatnose.training.field_results import FieldResults
-from meatnose.training.fitting import Fit, fit
-from meatnose.training.inner import TrainingSet
-from meatnose.training.material import Material
-from meatnose.training.odour import refused_classes
+from meatnose.training.fitting.fit import Fit, fit
+from meatnose.training.fitting.odour import refused_classes
+from meatnose.training.fitting.training_set import TrainingSet
+from meatnose.training.inputs.measurements import Measurements
 from meatnose.training.options import TrainOptions
-from meatnose.training.sensor_worth import sensor_worth
-from meatnose.training.shortcuts import find_shortcuts
-from meatnose.training.status import withheld_faults
 
 
-def train_model(material: Material, field: FieldResults, out: Path, options: TrainOptions) -> Model:
+def train_model(
+    measured: Measurements,
+    field: FieldResults,
+    out: Path,
+    options: TrainOptions,
+    front_end: FrontEnd,
+) -> Model:
     """Evaluate on held-out groups, and then fit to everything. Nothing is written."""
-    with assessed("Training", material, options) as assessment:
-        unsafe = figures.unsafe_claims(material, assessment.tests)
-        fitted = fit(TrainingSet.of_all(material), options, unsafe)
+    with assessed("Training", measured, options, front_end) as assessment:
+        unsafe = card_figures.unsafe_claims(measured, assessment.tests)
+        fitted = fit(TrainingSet.of_all(measured), options, unsafe)
         identity, withheld = (
             fitted.parameters.identity,
-            withheld_claims(material, fitted.parameters),
+            withheld_claims(measured, fitted.parameters),
         )
         units = {}
         for unit in assessment.units:
             outcomes = field.added_to(
-                assessment.outcomes_on(unit), unit, identity, material.selection
+                assessment.outcomes_on(unit), unit, identity, measured.selection
             )
             reasons = [
                 *assessment.faults_on(unit, outcomes),
                 *withheld_faults(withheld),
                 *field.faults_on(unit, identity),
             ]
-            units[unit] = unit_evidence(outcomes, material.selection, "validated", reasons)
+            units[unit] = unit_evidence(outcomes, measured.selection, "validated", reasons)
         return Model(out, make_card(assessment, fitted, units), fitted.parameters)
 
 
 @contextmanager
-def assessed(activity: str, material: Material, options: TrainOptions) -> Iterator[Assessment]:
+def assessed(
+    activity: str, measured: Measurements, options: TrainOptions, front_end: FrontEnd
+) -> Iterator[CrossValidation]:
     """The nested evaluation. The progress bar's last step is the block's own work."""
-    groups, folds = plan_folds(material)
+    groups, folds = plan_folds(measured)
 
     def models(advance: Callable[[], None]) -> Iterator[HeldOutModel]:
         for fold in folds:
-            yield HeldOutModel.of_fold(material, fold, options)
+            yield HeldOutModel.of_fold(measured, fold, options)
             advance()
 
     # Threads gain nothing on matrices this small, and their sums would vary in the last bit.
-    with threadpool_limits(1), console.progress(activity, len(folds) + 1) as advance:
-        yield assess(material, groups, models(advance), find_shortcuts(material))
+    with threadpool_limits(1), front_end.progress(activity, len(folds) + 1) as advance:
+        yield assess(measured, groups, models(advance), find_shortcuts(measured))
         advance()
 
 
-def make_card(assessment: Assessment, fitted: Fit, units: dict[str, UnitEvidence]) -> Card:
-    material, parameters, candidate = assessment.material, fitted.parameters, fitted.candidate
-    program, whole = Program(parameters), TrainingSet.of_all(material).whole()
+def make_card(assessment: CrossValidation, fitted: Fit, units: dict[str, UnitEvidence]) -> Card:
+    measured, parameters, candidate = assessment.measured, fitted.parameters, fitted.candidate
+    program, whole = Program(parameters), TrainingSet.of_all(measured).whole()
     # The model's own status and reasons are those of the unit on which it does best.
     best = min(
         units.values(),
@@ -77,25 +85,25 @@ def make_card(assessment: Assessment, fitted: Fit, units: dict[str, UnitEvidence
     return Card(
         **parameters.model_dump(include=Card.model_fields.keys() & Parameters.model_fields),
         identity=parameters.identity,
-        status="simulated" if any(each.simulated for each in material.recordings) else status,
+        status="simulated" if any(each.simulated for each in measured.recordings) else status,
         reasons=best.reasons,
         units=units,
         warnings=assessment.warnings(),
         skipped_checks=[*_skipped_checks(parameters)],
-        left_out=material.selection.left_out,
-        withheld=withheld_claims(material, parameters),
-        recordings=len(material.recordings),
-        finds=material.selection.finds,
+        left_out=measured.selection.left_out,
+        withheld=withheld_claims(measured, parameters),
+        recordings=len(measured.recordings),
+        finds=measured.selection.finds,
         detected_percent=best.detected_percent,
         recipe=parameters.checkpoints[-1].classifier.windows.recipe,
         classifier=str(candidate),
         module_bytes=len(program.source()),
         table_bytes=program.table_bytes,
-        held_out=figures.held_out_figures(
-            material, assessment.groups, assessment.fold_count, assessment.tests
+        held_out=card_figures.held_out_figures(
+            measured, assessment.groups, assessment.fold_count, assessment.tests
         ),
-        disturbed=figures.disturbed_figures(material, assessment.disturbed_tests),
-        exposed=figures.exposed_figures(material, assessment.tests),
+        disturbed=card_figures.disturbed_figures(measured, assessment.disturbed_tests),
+        exposed=card_figures.exposed_figures(measured, assessment.tests),
         shuffled_accuracy=shuffled_accuracy(whole, candidate),
         shortcuts=assessment.shortcuts,
         sensors=sensor_worth(whole, candidate),
@@ -103,11 +111,11 @@ def make_card(assessment: Assessment, fitted: Fit, units: dict[str, UnitEvidence
     )
 
 
-def withheld_claims(material: Material, parameters: Parameters) -> list[str]:
+def withheld_claims(measured: Measurements, parameters: Parameters) -> list[str]:
     """The words of those that no checkpoint makes."""
     by_claim = zip(*(each.classifier.margins for each in parameters.checkpoints), strict=True)
     return [
-        material.claim_words(claim)
+        measured.claim_words(claim)
         for claim, margins in enumerate(by_claim)
         if all(margin is None for margin in margins)
     ]

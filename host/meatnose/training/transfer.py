@@ -10,9 +10,9 @@ from collections.abc import Callable, Hashable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from meatnose.dataset.folds import Indices, numbered
 from meatnose.model.features import Counts
-from meatnose.training.folds import Indices, numbered
-from meatnose.training.material import Material
+from meatnose.training.inputs.measurements import Measurements
 from meatnose_codegen.fitted import Floats
 from meatnose_firmware.screening.health import RAIL_COUNTS
 
@@ -24,18 +24,18 @@ _GAIN_ERRORS = (0.05, 0.3)
 _LEAST_GAIN = 0.001
 
 
-def as_target(material: Material, source: Indices, references: Indices) -> Counts:
-    """All of the material's counts, with the source's moved to the references' unit.
+def as_target(measured: Measurements, source: Indices, references: Indices) -> Counts:
+    """All of the measured's counts, with the source's moved to the references' unit.
 
     Each recording gets a gain of its own, drawn from how uncertain the estimate is. The model then
     learns to rely on it no further than that.
     """
-    to_logs, from_logs = _log_scale(material)
-    classes, rows = material.classes, material.schedule.checkpoints[-1]
-    readings = to_logs(material.aligned[:, rows.start : rows.stop])
+    to_logs, from_logs = _log_scale(measured)
+    classes, rows = measured.classes, measured.schedule.checkpoints[-1]
+    readings = to_logs(measured.aligned[:, rows.start : rows.stop])
     # With no clean air to start from, only the level can be moved.
-    has_baseline = bool(material.schedule.baseline)
-    levels = to_logs(material.baselines) if has_baseline else readings.mean(axis=1)
+    has_baseline = bool(measured.schedule.baseline)
+    levels = to_logs(measured.baselines) if has_baseline else readings.mean(axis=1)
     changes = readings - levels[:, None]
 
     def gains(seen: Indices, usual: Indices) -> Floats:
@@ -57,9 +57,9 @@ def as_target(material: Material, source: Indices, references: Indices) -> Count
         logs = np.log(np.maximum([gains(each, usual) for each in known], _LEAST_GAIN))
         return np.asarray(np.std(logs - np.median(logs, axis=1, keepdims=True), axis=0))
 
-    counts, random = material.counts.copy(), np.random.default_rng(0)
-    for own in _split(source, [material.recordings[row].unit for row in source]):
-        days = _split(own, [material.recordings[row].day for row in own])
+    counts, random = measured.counts.copy(), np.random.default_rng(0)
+    for own in _split(source, [measured.recordings[row].unit for row in source]):
+        days = _split(own, [measured.recordings[row].day for row in own])
         # Two sensors also differ in what they are most sensitive to, which no gain makes up for.
         selectivity = scatter(_split(references, list(classes[references])), own)
         error = np.clip(np.hypot(_TWO_DAYS * scatter(days, own), selectivity), *_GAIN_ERRORS)
@@ -68,7 +68,7 @@ def as_target(material: Material, source: Indices, references: Indices) -> Count
         spread = _TWO_DAYS if has_baseline else 1
         usual_level = _mean_of_classes(levels, classes, own)
         moved = _mean_of_classes(levels, classes, references) + spread * (levels[own] - usual_level)
-        responses = to_logs(material.counts[own]) - levels[own, None]
+        responses = to_logs(measured.counts[own]) - levels[own, None]
         counts[own] = from_logs(moved[:, None] + factors[:, None] * responses)
     return counts
 
@@ -84,11 +84,11 @@ def _mean_of_classes(levels: Floats, classes: Indices, rows: Indices) -> Floats:
 
 
 def _log_scale(
-    material: Material,
+    measured: Measurements,
 ) -> tuple[Callable[[NDArray[np.number]], Floats], Callable[[Floats], Counts]]:
     """To it from counts, and back. Readings that can be negative have none, and stay linear."""
-    scale = material.scale
-    if material.correction == "resistance":
+    scale = measured.scale
+    if measured.correction == "resistance":
         return (
             lambda counts: np.log(RAIL_COUNTS / np.maximum(counts, 1) - 1),
             lambda logs: scale.counts(RAIL_COUNTS / (1 + np.exp(logs))),

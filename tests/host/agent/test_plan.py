@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from meatnose.agent.plan import deal, specimens_for_validation
-from meatnose.model.bounds import (
+from meatnose.evidence.bounds import (
     FALSE_ALARM_BOUND,
     FEWEST_DAYS,
     LEAST_DECIDED,

@@ -19,8 +19,8 @@ from meatnose.dataset import load_dataset
 from meatnose.model import load_model
 from meatnose.model.folder import save_model
 from meatnose.model.parameters import short_hash
-from meatnose.training.estimators import Candidate, fit_classifier
-from meatnose.training.material import load_material
+from meatnose.training.fitting.estimators import Candidate, fit_classifier
+from meatnose.training.inputs.measurements import load_measurements
 from meatnose_codegen.fitted import Classifier, Projection, from_estimator
 from tests.support.cli import refusal, run, run_json
 from tests.support.synthetic_sets import recording, response, write_dataset
@@ -220,7 +220,7 @@ def test_the_header_says_exactly_how_to_compute_the_features(trained, tmp_path, 
         model = train(tmp_path, "--windows", 3, "--statistics", "minimum", levels=6)
     card, dataset = load_model(model).card, load_dataset(model.parent / "set")
     assert card.scale.kind == scale
-    material = load_material(dataset, TrainOptions(haar_level=card.haar_level))
+    measured = load_measurements(dataset, TrainOptions(haar_level=card.haar_level))
     header = export(model, "python", tmp_path / "classifier.py").read_text()
 
     features = np.array(
@@ -228,7 +228,7 @@ def test_the_header_says_exactly_how_to_compute_the_features(trained, tmp_path, 
     )
 
     # A rounding can tip a deviation over into its next step.
-    errors = np.abs(features - material.features(card.recipe, material.schedule.checkpoints[-1]))
+    errors = np.abs(features - measured.features(card.recipe, measured.schedule.checkpoints[-1]))
     # One count is up to 23 on the logarithm's scale, where 2,048 is a doubling.
     assert np.median(errors) < 3
     assert errors.max() < 46

@@ -6,7 +6,7 @@ from meatnose.model import load_model
 from meatnose.report.model import model_report
 from meatnose.report.page import percent
 from meatnose.simulator.recordings import simulate_dataset
-from meatnose.training.material import load_material
+from meatnose.training.inputs.measurements import load_measurements
 from tests.support.cli import run_json
 from tests.support.report_page import ReportPage
 
@@ -65,6 +65,6 @@ def test_the_report_says_first_whether_the_model_is_fit_and_then_shows_the_evide
 def test_the_opening_follows_the_status(trained, changes, shown, absent):
     folder, _ = trained
     card = load_model(folder / "model").card.model_copy(update=changes)
-    page = model_report(card, load_material(load_dataset(folder / "set"), TrainOptions()), {})
+    page = model_report(card, load_measurements(load_dataset(folder / "set"), TrainOptions()), {})
     assert all(words in page for words in shown)
     assert absent not in page

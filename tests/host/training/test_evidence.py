@@ -8,10 +8,11 @@ import pytest
 
 from meatnose.api import TrainOptions, load_model
 from meatnose.dataset import edit_dataset, load_dataset
+from meatnose.front_end import SILENT
 from meatnose.simulator.individual import Individual
 from meatnose.simulator.recordings import simulate_dataset
 from meatnose.training.field_results import FieldResults
-from meatnose.training.material import load_material
+from meatnose.training.inputs.measurements import load_measurements
 from meatnose.training.trainer import train_model
 from meatnose_firmware.condition.trial import trial_reason
 from tests.support.cli import refusal, run, run_json
@@ -185,10 +186,12 @@ def test_what_a_broken_sensor_read_is_never_learnt(lab, tmp_path, spoil):
         return one, replace(frames, gas=gas)
 
     dataset = rewritten(load_dataset(lab.path), tmp_path / "broken", change)
-    of_all = load_material(dataset, TrainOptions())
+    of_all = load_measurements(dataset, TrainOptions())
     assert {each.day for each in of_all.recordings} == {"day1", "day2", "day3"}
     assert "s3 was broken: 30. To use them" in of_all.selection.left_out[0]
-    assert len(load_material(dataset, TrainOptions(sensors=["s1", "s2", "s4"])).recordings) == 120
+    assert (
+        len(load_measurements(dataset, TrainOptions(sensors=["s1", "s2", "s4"])).recordings) == 120
+    )
     for command in ("train", "calibrate"):
         options = ("--out", lab.out, "--unit", "aa", "--since", "day4")
         assert "--sensors s1,s2,s4" in refusal(command, dataset.path, *options)
@@ -267,6 +270,10 @@ def test_what_the_field_showed_of_this_model_can_put_it_on_trial(changes, count,
     ]
     options = TrainOptions(kind="qda")
     card = train_model(
-        load_material(load_dataset(lab.path), options), FieldResults(rows), lab.out, options
+        load_measurements(load_dataset(lab.path), options),
+        FieldResults(rows),
+        lab.out,
+        options,
+        SILENT,
     ).card
     assert reason in " ".join(card.reasons) if reason else card.status == "validated"

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from meatnose.training.exemplars import fit_exemplars, fit_pattern_exemplars
+from meatnose.training.fitting.exemplars import fit_exemplars, fit_pattern_exemplars
 from meatnose_firmware.screening.features import LOG_ZERO
 
 # Two channels fall and two rise.

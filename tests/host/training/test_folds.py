@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from meatnose.dataset import Recording
-from meatnose.training.folds import held_out_folds, held_out_groups
+from meatnose.dataset.folds import held_out_folds, held_out_groups
 
 
 def recordings(*runs):

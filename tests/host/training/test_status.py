@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
+from meatnose.evidence.bounds import specimens_needed
 from meatnose.model import load_model
-from meatnose.model.bounds import specimens_needed
 from tests.support.cli import run_json
 from tests.support.training import QUICK, with_details
 

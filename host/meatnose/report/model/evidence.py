@@ -1,13 +1,13 @@
 """The figures on a model's card, as tables and plots."""
 
-from meatnose.model.bounds import FALSE_ALARM_BOUND, MISS_BOUND
+from meatnose.evidence.bounds import FALSE_ALARM_BOUND, MISS_BOUND
 from meatnose.model.card import Card, ErrorBound
 from meatnose.report.confusion import confusion_table
 from meatnose.report.page import Block, Cell, Section, Table, number, percent, share
 from meatnose.report.plots import Panel, Series, line_plot
 from meatnose.report.wording import HELD_OUT
-from meatnose.training.disturbances import DESCRIPTIONS
-from meatnose.training.status import within_bounds
+from meatnose.training.evaluation.disturbances import DESCRIPTIONS
+from meatnose.training.evaluation.reasons import within_bounds
 
 _REASONS = {
     "margin": "the evidence was too close to call",

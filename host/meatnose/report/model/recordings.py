@@ -7,20 +7,20 @@ from meatnose.report.page import Section
 from meatnose.report.plots import Panel, Series, scatter_plot
 from meatnose.report.scores import lda_panel, pca_panel
 from meatnose.report.traces import traces_plot
-from meatnose.training.material import Material
+from meatnose.training.inputs.measurements import Measurements
 
 _MOST_DAYS_MARKED = 20
 
 
-def drift_section(material: Material) -> Section:
-    recordings, selection = material.recordings, material.selection
-    order = material.time_order
-    if material.schedule.baseline:
-        counts, reading = material.baselines, "The clean-air baseline"
+def drift_section(measured: Measurements) -> Section:
+    recordings, selection = measured.recordings, measured.selection
+    order = measured.time_order
+    if measured.schedule.baseline:
+        counts, reading = measured.baselines, "The clean-air baseline"
     else:
-        counts = material.traces[:, material.schedule.checkpoints[0].start].astype(np.int64)
+        counts = measured.traces[:, measured.schedule.checkpoints[0].start].astype(np.int64)
         reading = "With no delay phase, the first settled reading"
-    levels, classes = material.scale.values(counts[order]), material.classes[order]
+    levels, classes = measured.scale.values(counts[order]), measured.classes[order]
     places = np.arange(1, len(order) + 1)
     days = [recordings[row].day for row in order]
     new_days = [place + 0.5 for place in range(1, len(days)) if days[place] != days[place - 1]]
@@ -48,13 +48,13 @@ def drift_section(material: Material) -> Section:
     )
 
 
-def smell_section(card: Card, material: Material) -> Section:
-    count, classes = material.selection.whole_count, material.classes[material.is_whole]
-    values, caption = material.scale.values(material.traces[:count]), "Readings"
-    baselines = material.scale.values(material.baselines[:count])
-    if material.schedule.baseline and (baselines > 0).all():
+def smell_section(card: Card, measured: Measurements) -> Section:
+    count, classes = measured.selection.whole_count, measured.classes[measured.is_whole]
+    values, caption = measured.scale.values(measured.traces[:count]), "Readings"
+    baselines = measured.scale.values(measured.baselines[:count])
+    if measured.schedule.baseline and (baselines > 0).all():
         values, caption = values / baselines[:, None], "Readings as multiples of the baseline"
-    features = material.features(card.recipe, material.schedule.checkpoints[-1])[:count].astype(
+    features = measured.features(card.recipe, measured.schedule.checkpoints[-1])[:count].astype(
         np.float64
     )
     return Section(

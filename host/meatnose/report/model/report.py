@@ -15,10 +15,10 @@ from meatnose.report.model.recordings import drift_section, smell_section
 from meatnose.report.model.units import units_section
 from meatnose.report.page import Block, Callout, Headlines, Section, Table, percent, render_page
 from meatnose.report.wording import HELD_OUT, protocol_words
-from meatnose.training.material import Material
+from meatnose.training.inputs.measurements import Measurements
 
 
-def model_report(card: Card, material: Material, unit_names: Mapping[str, str]) -> str:
+def model_report(card: Card, measured: Measurements, unit_names: Mapping[str, str]) -> str:
     sections = [
         _fitness_section(card),
         units_section(card, unit_names),
@@ -27,8 +27,8 @@ def model_report(card: Card, material: Material, unit_names: Mapping[str, str]) 
         confusion_section(card),
         time_section(card),
         shortcuts_section(card),
-        drift_section(material),
-        smell_section(card, material),
+        drift_section(measured),
+        smell_section(card, measured),
         sensors_section(card),
         _details_section(card),
     ]

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from meatnose.evidence.bounds import FALSE_ALARM_BOUND, LEAST_DECIDED, misses_exceed_bound
 from meatnose.field.findings import Findings, UnitFindings, total
-from meatnose.model.bounds import FALSE_ALARM_BOUND, LEAST_DECIDED, misses_exceed_bound
 from meatnose.report.office.baselines import is_outside
 from meatnose.report.office.reasons import count_reasons
 from meatnose.report.office.words import Words

@@ -3,10 +3,10 @@
 import math
 from datetime import date
 
+from meatnose.evidence.bounds import upper_bound
 from meatnose.field.confirmed import Tally
 from meatnose.field.findings import Findings, Kind, Run, UnitFindings
 from meatnose.link.status import Status
-from meatnose.model.bounds import upper_bound
 from meatnose.report.office.baselines import baseline_plot
 from meatnose.report.office.reasons import count_reasons
 from meatnose.report.office.words import Words

@@ -10,9 +10,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from meatnose.dataset.folds import Fold, Indices
 from meatnose.dataset.recording import Floats
 from meatnose.studies.fitting import SEED, can_learn, nearest_class
-from meatnose.training.folds import Fold, Indices
 
 NEIGHBOURS = 5  # the paper's k
 FOREST = "rf"

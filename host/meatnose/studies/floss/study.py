@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from meatnose.dataset.folds import Fold, Indices, shuffled_folds
 from meatnose.dataset.recording import Floats
 from meatnose.front_end import SILENT, FrontEnd
 from meatnose.studies.fitting import SEED, accuracy, confusion_counts, random_split, run_all
@@ -22,7 +23,6 @@ from meatnose.studies.floss.features import (
     all_features,
 )
 from meatnose.studies.signals import Signals, within
-from meatnose.training.folds import Fold, Indices, shuffled_folds
 
 TEST_SHARE = 0.25
 FOLDS = 10

@@ -13,10 +13,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
+from meatnose.dataset.folds import Fold, Indices
 from meatnose.dataset.recording import Floats
 from meatnose.studies.fitting import SEED, can_learn, nearest_class
 from meatnose.studies.oens.svm_search import COSTS, GAMMAS, svm_answers
-from meatnose.training.folds import Fold, Indices
 
 Settings = Mapping[str, Any]
 

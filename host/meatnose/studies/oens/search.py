@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from meatnose.dataset.folds import Fold, Indices
 from meatnose.studies.fitting import accuracy, run_all
 from meatnose.studies.oens.classifiers import SVM, Classifier, Settings, fold_answers
 from meatnose.studies.oens.features import (
@@ -14,8 +15,7 @@ from meatnose.studies.oens.features import (
     Denoising,
     FeatureBank,
 )
-from meatnose.training.estimators import evenly_thinned
-from meatnose.training.folds import Fold, Indices
+from meatnose.training.fitting.estimators import evenly_thinned
 
 PAPER_COMPONENT_SHARE = 0.8  # 8 components of 10 features
 COMPONENT_SHARES = (None, 1.0, PAPER_COMPONENT_SHARE, 0.5)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from meatnose.dataset.folds import Fold, Indices, shuffled_folds
 from meatnose.front_end import SILENT, FrontEnd
 from meatnose.studies.fitting import SEED, accuracy, confusion_counts, random_split
 from meatnose.studies.oens.classifiers import CLASSIFIERS, SVM
@@ -18,7 +19,6 @@ from meatnose.studies.oens.search import (
 )
 from meatnose.studies.oens.sensors import SensorAdvice, advise, eliminate
 from meatnose.studies.signals import Signals, within
-from meatnose.training.folds import Fold, Indices, shuffled_folds
 
 PAPER_SVM = {"C": 100, "gamma": 0.1}
 FOLD_COUNTS = (3, 5, 10)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
+from meatnose.dataset.folds import Indices
 from meatnose.dataset.recording import Floats
-from meatnose.training.folds import Indices
 
 # The paper's Algorithm 1.
 COSTS = (0.001, 0.01, 0.1, 1, 10, 100, 200, 1000)

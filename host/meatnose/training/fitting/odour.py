@@ -12,13 +12,13 @@ import math
 
 import numpy as np
 
+from meatnose.dataset.folds import Indices, Mask
 from meatnose.model.features import Integers, responses
 from meatnose.model.parameters import OdourCheck, Windows
-from meatnose.training.exemplars import fit_exemplars, fit_pattern_exemplars
-from meatnose.training.folds import Indices, Mask
-from meatnose.training.inner import TrainingSet
-from meatnose.training.search import standard_recipe
-from meatnose.training.shares import OUTLIER_SHARE
+from meatnose.training.fitting.exemplars import fit_exemplars, fit_pattern_exemplars
+from meatnose.training.fitting.search import standard_recipe
+from meatnose.training.fitting.training_set import TrainingSet
+from meatnose.training.inputs.outliers import OUTLIER_SHARE
 from meatnose_codegen.fitted import Distance, Floats
 
 # The share of held-out recordings that pass at the first checkpoint. An unknown odour looks like a
@@ -34,24 +34,24 @@ def fit_odour_check(
     training: TrainingSet, checkpoint: int, progress: float
 ) -> tuple[OdourCheck, Mask]:
     """The check, and for each tested recording and claim whether it passed while held out."""
-    material, windows = training.material, _windows(training, checkpoint)
-    levels = material.features(windows.recipe, windows.rows)[training.rows]
+    measured, windows = training.measured, _windows(training, checkpoint)
+    levels = measured.features(windows.recipe, windows.rows)[training.rows]
     parts = [_measure(levels, training.classes, known, held) for known, held in training.folds]
-    measured = np.vstack(parts or [np.empty((0, 2))])
+    distances = np.vstack(parts or [np.empty((0, 2))])
 
     share = float(np.interp(progress, (0, 1), (_TYPICAL_SHARE, 1 - OUTLIER_SHARE)))
-    claims = material.class_claims[training.classes[training.tested]]
+    claims = measured.class_claims[training.classes[training.tested]]
     limits = []
-    for claim in np.unique(material.class_claims):
+    for claim in np.unique(measured.class_claims):
         # A recording whose class its fold never learnt was a stranger, and must set no limit.
         setters = training.was_learnt
         # Each side has a limit of its own, or the rarer side would bear most of the refusals.
         own = setters & (claims == claim)
-        if material.selection.clean and own.sum() >= _enough_for(1 - OUTLIER_SHARE):
+        if measured.selection.clean and own.sum() >= _enough_for(1 - OUTLIER_SHARE):
             setters = own
-        limits.append(_joint_limits(measured[setters], share))
+        limits.append(_joint_limits(distances[setters], share))
 
-    strengths = responses(material.statistics(windows.recipe, windows.rows), windows.recipe)
+    strengths = responses(measured.statistics(windows.recipe, windows.rows), windows.recipe)
     least_response = _least_response(training, strengths)
     responded = strengths[training.rows[training.tested]] >= least_response
     check = OdourCheck(
@@ -60,21 +60,21 @@ def fit_odour_check(
         _fit_distances(levels, training.classes),
         tuple(map(tuple, np.transpose(limits).tolist())),
     )
-    return check, responded[:, None] & (measured[:, None] <= np.array(limits)).all(axis=2)
+    return check, responded[:, None] & (distances[:, None] <= np.array(limits)).all(axis=2)
 
 
 def refused_classes(everything: TrainingSet) -> float:
     """How often the last checkpoint's distances refuse a known class while it is left out."""
     training, windows = everything.thinned(_LEFT_OUT_RECORDINGS), _windows(everything, -1)
-    levels = training.material.features(windows.recipe, windows.rows)[training.rows]
+    levels = training.measured.features(windows.recipe, windows.rows)[training.rows]
     classes, rows = training.classes, np.arange(len(levels))
 
     def refused(stranger: int) -> float:
         familiar, strange = [], []
         for known, held_out in training.folds:
-            measured = _measure(levels, classes, known[classes[known] != stranger], rows)
-            familiar += [*measured[held_out[classes[held_out] != stranger]]]
-            strange += [*measured[classes == stranger]]
+            distances = _measure(levels, classes, known[classes[known] != stranger], rows)
+            familiar += [*distances[held_out[classes[held_out] != stranger]]]
+            strange += [*distances[classes == stranger]]
         if not familiar:
             return 0.0
         limits = _joint_limits(np.array(familiar), 1 - OUTLIER_SHARE)
@@ -87,9 +87,9 @@ def refused_classes(everything: TrainingSet) -> float:
 
 def _windows(training: TrainingSet, checkpoint: int) -> Windows:
     """They skip the first quarter, which tells more of how the odour came than of what it is."""
-    rows = training.material.schedule.checkpoints[checkpoint]
+    rows = training.measured.schedule.checkpoints[checkpoint]
     rows = rows[len(rows) // 4 :]
-    return Windows(standard_recipe(training.material).over(rows), rows.start, rows.stop)
+    return Windows(standard_recipe(training.measured).over(rows), rows.start, rows.stop)
 
 
 def _fit_distances(levels: Integers, classes: Indices) -> tuple[Distance, Distance]:
@@ -119,14 +119,14 @@ def _joint_limits(distances: Floats, share: float) -> Floats:
 
 
 def _least_response(training: TrainingSet, strengths: Integers) -> int:
-    """`strengths` has every row of the material, the blanks included."""
-    material = training.material
-    if not material.schedule.baseline:
+    """`strengths` has every row of the measurements, the blanks included."""
+    measured = training.measured
+    if not measured.schedule.baseline:
         return 0
     least = _RESPONSE_SHARE * np.quantile(strengths[training.rows], OUTLIER_SHARE)
 
-    days = {material.recordings[row].day for row in training.rows}
-    blanks = material.blank_rows[[each.day in days for each in material.selection.blanks]]
+    days = {measured.recordings[row].day for row in training.rows}
+    blanks = measured.blank_rows[[each.day in days for each in measured.selection.blanks]]
     if len(blanks):
         strongest = np.quantile(strengths[blanks], 1 - OUTLIER_SHARE, method="lower")
         least = max(least, strongest / _RESPONSE_SHARE)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from meatnose.dataset import Dataset
+from meatnose.dataset.folds import Indices, held_out_groups
 from meatnose.errors import MeatnoseError
 from meatnose.limits import LARGEST_COUNT
 from meatnose.model.features import (
@@ -23,10 +24,9 @@ from meatnose.model.features import (
     window_features,
 )
 from meatnose.model.resampling import Timing
-from meatnose.training.folds import Indices, held_out_groups
-from meatnose.training.material import load_material
+from meatnose.training.inputs.measurements import load_measurements
+from meatnose.training.inputs.schedule import Clock
 from meatnose.training.options import TrainOptions
-from meatnose.training.schedule import Clock
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,14 @@ class Arrays:
 
 def to_arrays(dataset: Dataset, options: TrainOptions | None = None) -> Arrays:
     """The recordings that `train` would learn from, in the unit's counts and on one time base."""
-    material = load_material(dataset, options or TrainOptions())
-    count = material.selection.whole_count
+    measured = load_measurements(dataset, options or TrainOptions())
+    count = measured.selection.whole_count
     return Arrays(
-        material.counts[:count],
-        np.array(material.selection.labels)[material.classes[:count]],
-        held_out_groups(material.recordings[:count], material.selection.clean).numbers,
-        material.selection.channels,
-        material.schedule.timing.delay_frames,
+        measured.counts[:count],
+        np.array(measured.selection.labels)[measured.classes[:count]],
+        held_out_groups(measured.recordings[:count], measured.selection.clean).numbers,
+        measured.selection.channels,
+        measured.schedule.timing.delay_frames,
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from meatnose import limits
 from meatnose.dataset import Dataset, Recording
+from meatnose.dataset.folds import Indices, Mask, numbered
 from meatnose.errors import MeatnoseError
 from meatnose.model.features import (
     Correction,
@@ -24,12 +25,11 @@ from meatnose.model.features import (
 from meatnose.model.inputs import Climate, starting_climate
 from meatnose.model.resampling import Timing, common_timing, protocol_ms, resample_gas
 from meatnose.model.scale import Scale, fit_scale, unit_scale
-from meatnose.training.broken import broken_channels, describe_broken
-from meatnose.training.folds import Indices, Mask, numbered
-from meatnose.training.onset import NO_ONSET, find_onsets, fit_onset
+from meatnose.training.inputs.broken import broken_channels, describe_broken
+from meatnose.training.inputs.onset import NO_ONSET, find_onsets, fit_onset
+from meatnose.training.inputs.schedule import Clock, Schedule, plan_schedule, usual_level
+from meatnose.training.inputs.selection import Selection, select
 from meatnose.training.options import TrainOptions
-from meatnose.training.schedule import Clock, Schedule, plan_schedule, usual_level
-from meatnose.training.selection import Selection, select
 from meatnose.verdict_words import verdict_words
 from meatnose_firmware.screening.health import CEILING_COUNTS
 from meatnose_firmware.screening.judge import claims_of
@@ -38,7 +38,7 @@ from meatnose_firmware.screening.verdict import DECIDED
 
 
 @dataclass(frozen=True)
-class Material:
+class Measurements:
     """Arrays have a row for each selected recording, and then one for each blank."""
 
     selection: Selection
@@ -120,7 +120,7 @@ class Material:
         in_time = stop <= self.lengths >> self.schedule.haar_level << FRACTION_BITS
         return np.asarray(in_time & (self._onsets != NO_ONSET))
 
-    def with_counts(self, counts: Counts, sets_onset: Mask) -> "Material":
+    def with_counts(self, counts: Counts, sets_onset: Mask) -> "Measurements":
         schedule, traces = _plan(self.schedule.clock, counts, sets_onset)
         return replace(self, schedule=schedule, counts=counts, traces=traces, _features={})
 
@@ -148,7 +148,7 @@ class Material:
         return np.asarray(onsets - (rule.lead_rows << FRACTION_BITS))
 
 
-def load_material(dataset: Dataset, options: TrainOptions) -> Material:
+def load_measurements(dataset: Dataset, options: TrainOptions) -> Measurements:
     selection = select(dataset, options)
     recordings = selection.recordings + selection.blanks
     timing = _timing(dataset, selection.recordings[: selection.whole_count] + selection.blanks)
@@ -184,21 +184,21 @@ def load_material(dataset: Dataset, options: TrainOptions) -> Material:
     schedule, traces = _plan(
         clock, counts, np.arange(len(selection.recordings)) < selection.whole_count
     )
-    return Material(selection, schedule, scale, counts, np.array(lengths), traces, climates)
+    return Measurements(selection, schedule, scale, counts, np.array(lengths), traces, climates)
 
 
 def _without_broken(
     dataset: Dataset, options: TrainOptions, broken: dict[str, set[str]], channels: Sequence[str]
-) -> Material:
+) -> Measurements:
     """A model that learnt from them would take that fault for health."""
     sound = tuple(each for each in dataset.recordings if not broken.get(each.name))
     sentence = describe_broken(broken.values(), channels)
     try:
-        material = load_material(replace(dataset, recordings=sound), options)
+        measured = load_measurements(replace(dataset, recordings=sound), options)
     except MeatnoseError as error:
         raise MeatnoseError(f"{error} {sentence}") from None
-    left_out = [*material.selection.left_out, sentence]
-    return replace(material, selection=replace(material.selection, left_out=left_out))
+    left_out = [*measured.selection.left_out, sentence]
+    return replace(measured, selection=replace(measured.selection, left_out=left_out))
 
 
 def _plan(clock: Clock, counts: Counts, sets_onset: Mask) -> tuple[Schedule, Counts]:

@@ -3,15 +3,15 @@
 import numpy as np
 
 from meatnose.model.card import SensorWorth
-from meatnose.training.estimators import Candidate
-from meatnose.training.inner import TrainingSet
+from meatnose.training.fitting.estimators import Candidate
+from meatnose.training.fitting.training_set import TrainingSet
 
 _MOST_RECORDINGS = 600
 
 
 def sensor_worth(training: TrainingSet, candidate: Candidate) -> list[SensorWorth]:
     training = training.thinned(_MOST_RECORDINGS)
-    channels = training.material.selection.channels
+    channels = training.measured.selection.channels
     features = training.features(candidate.recipe, -1)
     channel_of = candidate.recipe.channel_of(features.shape[1], len(channels))
 

@@ -7,8 +7,8 @@ from meatnose import limits
 from meatnose.dataset import Dataset, Recording
 from meatnose.dataset.days import since, with_true_days
 from meatnose.errors import MeatnoseError
+from meatnose.training.inputs.usable import too_few, usable_recordings
 from meatnose.training.options import TrainOptions
-from meatnose.training.usable import too_few, usable_recordings
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ import numpy as np
 
 from meatnose.limits import LARGEST_COUNT
 from meatnose.model.features import Counts
-from meatnose.training.material import Material
-from meatnose.training.schedule import LATE_S
+from meatnose.training.inputs.measurements import Measurements
+from meatnose.training.inputs.schedule import LATE_S
 
-Change = Callable[[Material, int], Counts]
+Change = Callable[[Measurements, int], Counts]
 
 DESCRIPTIONS = {
     "early_onset": "the odour comes early",
@@ -27,13 +27,13 @@ _SENSITIVITIES = (0, 0.7, 1.4)
 _STRENGTHS = (0.3, 0.5, 0.7)
 
 
-def disturbances(material: Material) -> dict[str, list[Change]]:
+def disturbances(measured: Measurements) -> dict[str, list[Change]]:
     """Each kind's variants. Without clean air to start from, only a gain can be imitated."""
-    channels = range(len(material.selection.channels))
+    channels = range(len(measured.selection.channels))
     kinds: dict[str, list[Change]] = {
         "gain": [partial(with_gain, channel=n, gain=each) for each in _GAINS for n in channels]
     }
-    if not material.schedule.baseline:
+    if not measured.schedule.baseline:
         return kinds
     return {
         "early_onset": [partial(shifted, later_s=-each) for each in _EARLY_S],
@@ -50,9 +50,9 @@ def disturbances(material: Material) -> dict[str, list[Change]]:
     }
 
 
-def shifted(material: Material, row: int, later_s: float) -> Counts:
+def shifted(measured: Measurements, row: int, later_s: float) -> Counts:
     """More clean air comes first, mirrored from what there is, or else less."""
-    counts, timing = material.counts[row], material.schedule.timing
+    counts, timing = measured.counts[row], measured.schedule.timing
     frames = round(1000 * later_s / timing.period_ms)
     if frames <= 0:
         return np.pad(counts, ((0, -frames), (0, 0)), mode="edge")[-frames:]
@@ -61,15 +61,15 @@ def shifted(material: Material, row: int, later_s: float) -> Counts:
     return np.vstack([longer, counts[middle + 1 :]])[: len(counts)]
 
 
-def with_gain(material: Material, row: int, channel: int, gain: float) -> Counts:
-    values = material.scale.values(material.counts[row])
+def with_gain(measured: Measurements, row: int, channel: int, gain: float) -> Counts:
+    values = measured.scale.values(measured.counts[row])
     values[:, channel] *= gain
-    return material.scale.counts(values)
+    return measured.scale.counts(values)
 
 
-def with_response(material: Material, row: int, channels: int | slice, share: float) -> Counts:
+def with_response(measured: Measurements, row: int, channels: int | slice, share: float) -> Counts:
     """These channels move only `share` as far from their clean air."""
-    counts = material.counts[row].astype(np.float64)
-    clean_air = material.baselines[row, channels]
+    counts = measured.counts[row].astype(np.float64)
+    clean_air = measured.baselines[row, channels]
     counts[:, channels] = clean_air + share * (counts[:, channels] - clean_air)
     return np.asarray(np.clip(np.rint(counts), 0, LARGEST_COUNT), np.uint16)

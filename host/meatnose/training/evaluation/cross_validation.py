@@ -4,20 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from meatnose.dataset.folds import Fold, Groups, held_out_folds, held_out_groups
 from meatnose.errors import MeatnoseError
 from meatnose.model.card import Shortcut
-from meatnose.training import figures, status
-from meatnose.training.evaluation import DisturbedTest, HeldOutModel, HeldOutTest
+from meatnose.training.evaluation import card_figures, reasons
+from meatnose.training.evaluation.held_out import DisturbedTest, HeldOutModel, HeldOutTest
 from meatnose.training.evidence import is_credible
-from meatnose.training.folds import Fold, Groups, held_out_folds, held_out_groups
-from meatnose.training.inner import can_learn
-from meatnose.training.material import Material
+from meatnose.training.fitting.training_set import can_learn
+from meatnose.training.inputs.measurements import Measurements
 from meatnose.training.outcomes import UNNAMED_UNIT, Outcome
 
 
 @dataclass(frozen=True)
-class Assessment:
-    material: Material
+class CrossValidation:
+    measured: Measurements
     groups: Groups
     fold_count: int
     tests: list[HeldOutTest]  # in the order of time
@@ -26,7 +26,7 @@ class Assessment:
 
     @cached_property
     def outcomes(self) -> list[Outcome]:
-        return figures.outcomes_of(self.material, self.groups, self.tests)
+        return card_figures.outcomes_of(self.measured, self.groups, self.tests)
 
     @property
     def units(self) -> list[str]:
@@ -37,18 +37,20 @@ class Assessment:
 
     def faults_on(self, unit: str, outcomes: Sequence[Outcome]) -> Iterator[str]:
         """Why these outcomes of a unit do not validate the model there."""
-        material = self.material
-        yield from status.design_faults(material, outcomes, self.groups.by == "day", self.shortcuts)
-        yield from status.error_faults(material, outcomes)
+        measured = self.measured
+        yield from reasons.design_faults(
+            measured, outcomes, self.groups.by == "day", self.shortcuts
+        )
+        yield from reasons.error_faults(measured, outcomes)
         own = [
             test
             for test in self.disturbed_tests
-            if (material.recordings[test.row].unit or UNNAMED_UNIT) == unit
+            if (measured.recordings[test.row].unit or UNNAMED_UNIT) == unit
         ]
-        yield from status.disturbed_faults(figures.disturbed_figures(material, own))
+        yield from reasons.disturbed_faults(card_figures.disturbed_figures(measured, own))
 
     def warnings(self) -> list[str]:
-        warnings = status.shortcut_warnings(self.shortcuts)
+        warnings = reasons.shortcut_warnings(self.shortcuts)
         if times := [each.time for each in self.outcomes if each.time and not is_credible(each)]:
             warnings.append(
                 f"{len(times)} recordings are dated as late as {max(times).date()}, which has not "
@@ -58,11 +60,11 @@ class Assessment:
         return warnings
 
 
-def plan_folds(material: Material) -> tuple[Groups, list[Fold]]:
-    groups = held_out_groups(material.recordings, material.selection.clean)
-    folds = held_out_folds(material.classes, groups)
-    whole_classes = (material.classes[known][material.is_whole[known]] for known, _ in folds)
-    if not all(can_learn(material, classes) for classes in whole_classes):
+def plan_folds(measured: Measurements) -> tuple[Groups, list[Fold]]:
+    groups = held_out_groups(measured.recordings, measured.selection.clean)
+    folds = held_out_folds(measured.classes, groups)
+    whole_classes = (measured.classes[known][measured.is_whole[known]] for known, _ in folds)
+    if not all(can_learn(measured, classes) for classes in whole_classes):
         raise MeatnoseError(
             f"Too few recordings: with one {groups.by} held out, too little is left to learn "
             f"from. Record more of each class, in another {groups.by}."
@@ -71,8 +73,11 @@ def plan_folds(material: Material) -> tuple[Groups, list[Fold]]:
 
 
 def assess(
-    material: Material, groups: Groups, models: Iterator[HeldOutModel], shortcuts: list[Shortcut]
-) -> Assessment:
+    measured: Measurements,
+    groups: Groups,
+    models: Iterator[HeldOutModel],
+    shortcuts: list[Shortcut],
+) -> CrossValidation:
     tests: list[HeldOutTest] = []
     disturbed_tests: list[DisturbedTest] = []
     count = 0
@@ -80,6 +85,6 @@ def assess(
         tests += model.tests()
         disturbed_tests += model.disturbed_tests()
         count += 1
-    places = {row: place for place, row in enumerate(material.time_order)}
+    places = {row: place for place, row in enumerate(measured.time_order)}
     tests.sort(key=lambda test: places[test.row])
-    return Assessment(material, groups, count, tests, disturbed_tests, shortcuts)
+    return CrossValidation(measured, groups, count, tests, disturbed_tests, shortcuts)

@@ -9,8 +9,8 @@ from meatnose.limits import LARGEST_COUNT
 from meatnose.model.features import Counts, Integers
 from meatnose.model.parameters import OnsetRule
 from meatnose.model.running import as_trace
-from meatnose.training.schedule import LATE_S, Clock
-from meatnose.training.shares import OUTLIER_SHARE
+from meatnose.training.inputs.outliers import OUTLIER_SHARE
+from meatnose.training.inputs.schedule import LATE_S, Clock
 from meatnose_firmware.screening.onset import FRACTION_BITS, Onset
 
 NO_ONSET = -1

@@ -5,19 +5,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from meatnose.model.bounds import WRONG_BOUND
+from meatnose.dataset.folds import Groups, Mask
+from meatnose.evidence.bounds import WRONG_BOUND
 from meatnose.model.card import CheckpointFigures, Disturbed, Exposed, HeldOut, LabelFigures
-from meatnose.training.evaluation import DisturbedTest, HeldOutTest
-from meatnose.training.folds import Groups, Mask
-from meatnose.training.material import Material
+from meatnose.training.evaluation.held_out import DisturbedTest, HeldOutTest
+from meatnose.training.inputs.measurements import Measurements
 from meatnose.training.outcomes import UNNAMED_UNIT, Outcome, error_bound, side
 
 
-def outcomes_of(material: Material, groups: Groups, tests: Sequence[HeldOutTest]) -> list[Outcome]:
+def outcomes_of(
+    measured: Measurements, groups: Groups, tests: Sequence[HeldOutTest]
+) -> list[Outcome]:
     """Recordings that name no specimen may all be of one, so each group of them counts once."""
     outcomes = []
-    for test, decided, wrong in zip(tests, *_decided_and_wrong(material, tests), strict=True):
-        each = material.recordings[test.row]
+    for test, decided, wrong in zip(tests, *_decided_and_wrong(measured, tests), strict=True):
+        each = measured.recordings[test.row]
         group = each.day if groups.by == "specimen" else int(groups.numbers[test.row])
         outcomes.append(
             Outcome(
@@ -27,7 +29,7 @@ def outcomes_of(material: Material, groups: Groups, tests: Sequence[HeldOutTest]
                 test=each.test,
                 specimen=(each.label, each.specimen or (group,)),
                 label=each.label,
-                is_clean=each.label in material.selection.clean,
+                is_clean=each.label in measured.selection.clean,
                 decided=bool(decided),
                 wrong=bool(wrong),
             )
@@ -36,15 +38,15 @@ def outcomes_of(material: Material, groups: Groups, tests: Sequence[HeldOutTest]
 
 
 def held_out_figures(
-    material: Material, groups: Groups, fold_count: int, tests: Sequence[HeldOutTest]
+    measured: Measurements, groups: Groups, fold_count: int, tests: Sequence[HeldOutTest]
 ) -> HeldOut:
-    selection, outcomes = material.selection, outcomes_of(material, groups, tests)
-    decided, wrong = _decided_and_wrong(material, tests)
+    selection, outcomes = measured.selection, outcomes_of(measured, groups, tests)
+    decided, wrong = _decided_and_wrong(measured, tests)
     seconds = np.array([test.seconds for test in tests])
     labels = np.array([each.label for each in outcomes], dtype=object)
     is_clean = np.isin(labels, selection.clean)
     # A test that stopped at its verdict cannot be made to answer at a later checkpoint.
-    is_whole = material.is_whole[[test.row for test in tests]]
+    is_whole = measured.is_whole[[test.row for test in tests]]
     forced = np.array([test.forced for test in tests], dtype=object)[is_whole]
     floating_point = np.array([test.floating_point for test in tests], dtype=object)[is_whole]
     truth = labels[is_whole]
@@ -64,9 +66,9 @@ def held_out_figures(
     def checkpoint_figures(index: int) -> CheckpointFigures:
         # An onset that comes late takes its checkpoints with it.
         is_last = index == forced.shape[1] - 1
-        by_now = is_last | (seconds <= material.schedule.seconds(index))
+        by_now = is_last | (seconds <= measured.schedule.seconds(index))
         return CheckpointFigures(
-            seconds=material.schedule.seconds(index),
+            seconds=measured.schedule.seconds(index),
             forced_error=np.mean(forced[:, index] != truth),
             decided=np.mean(decided & by_now),
             wrong=np.mean(wrong & by_now),
@@ -92,12 +94,14 @@ def held_out_figures(
     )
 
 
-def disturbed_figures(material: Material, tests: Sequence[DisturbedTest]) -> dict[str, Disturbed]:
+def disturbed_figures(
+    measured: Measurements, tests: Sequence[DisturbedTest]
+) -> dict[str, Disturbed]:
     def figures(own: Sequence[DisturbedTest]) -> Disturbed:
-        decided, wrong = _decided_and_wrong(material, own)
-        is_clean = material.class_is_clean[material.classes[[test.row for test in own]]]
+        decided, wrong = _decided_and_wrong(measured, own)
+        is_clean = measured.class_is_clean[measured.classes[[test.row for test in own]]]
         missed, false_alarms = (
-            wrong[among].sum() / max(among.sum(), 1) if material.selection.clean else None
+            wrong[among].sum() / max(among.sum(), 1) if measured.selection.clean else None
             for among in (~is_clean, is_clean)
         )
         return Disturbed(
@@ -112,22 +116,22 @@ def disturbed_figures(material: Material, tests: Sequence[DisturbedTest]) -> dic
     return {kind: figures([test for test in tests if test.kind == kind]) for kind in kinds}
 
 
-def exposed_figures(material: Material, tests: Sequence[HeldOutTest]) -> Exposed | None:
-    channels = len(material.selection.channels)
-    exposed = [test.exposed_channels for test in tests if material.is_whole[test.row]]
+def exposed_figures(measured: Measurements, tests: Sequence[HeldOutTest]) -> Exposed | None:
+    channels = len(measured.selection.channels)
+    exposed = [test.exposed_channels for test in tests if measured.is_whole[test.row]]
     return Exposed(cases=channels * len(exposed), exposed=sum(exposed)) if channels > 1 else None
 
 
-def unsafe_claims(material: Material, tests: Sequence[HeldOutTest]) -> set[int]:
+def unsafe_claims(measured: Measurements, tests: Sequence[HeldOutTest]) -> set[int]:
     """Those that were wrong too often."""
-    decided, wrong = _decided_and_wrong(material, tests)
+    decided, wrong = _decided_and_wrong(measured, tests)
     claims = np.array([test.claim for test in tests])
     return {each for each in claims[decided] if wrong[claims == each].mean() > WRONG_BOUND}
 
 
 def _decided_and_wrong(
-    material: Material, tests: Sequence[HeldOutTest | DisturbedTest]
+    measured: Measurements, tests: Sequence[HeldOutTest | DisturbedTest]
 ) -> tuple[Mask, Mask]:
-    truth = material.class_claims[material.classes[[test.row for test in tests]]]
+    truth = measured.class_claims[measured.classes[[test.row for test in tests]]]
     decided = np.array([test.claim is not None for test in tests], dtype=bool)
     return decided, decided & (truth != np.array([test.claim for test in tests]))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from meatnose.model.bounds import WRONG_BOUND
-from meatnose.training.folds import Indices, Mask
-from meatnose.training.inner import TrainingSet
+from meatnose.dataset.folds import Indices, Mask
+from meatnose.evidence.bounds import WRONG_BOUND
+from meatnose.training.fitting.training_set import TrainingSet
 from meatnose_codegen.fitted import Floats
 
 # Even where no error was seen, a margin is this share of the hardest class's median lead: at the
@@ -32,7 +32,7 @@ def fit_margins(
 ) -> list[tuple[float | None, ...]]:
     """For each scorer, its margin for each claim. Its `leads` are (tested, views, claims)."""
     classes = training.classes[training.tested]
-    truth = training.material.class_claims[classes]
+    truth = training.measured.class_claims[classes]
     floor_share = float(np.interp(progress, (0, 1), _FLOOR_SHARES))
 
     def margin(by_view: Floats, due: Mask, rivals: Mask, made: Mask) -> float:

@@ -6,7 +6,7 @@ odour limits allow for the scatter among specimens of one label, so a residue mu
 
 import numpy as np
 
-from meatnose.training.inner import TrainingSet
+from meatnose.training.fitting.training_set import TrainingSet
 
 _STANDARD_DEVIATIONS = 1
 # A unit takes a larger change for the air's own drift, or for a sample.
@@ -15,13 +15,13 @@ _MOST_PERMILLE = 30
 
 def residue_limits(everything: TrainingSet) -> tuple[int, ...] | None:
     """By channel, in thousandths of its clean air. None where the recordings cannot tell."""
-    material = everything.material
-    if not material.schedule.onset or material.scale.kind != "counts":
+    measured = everything.measured
+    if not measured.schedule.onset or measured.scale.kind != "counts":
         return None
-    training = everything.reaching(len(material.schedule.checkpoints) - 1)
-    rows = material.schedule.checkpoints[-1]
-    plateaus = material.aligned[training.rows, rows[len(rows) * 3 // 4] : rows.stop].mean(axis=1)
-    responses = plateaus / np.maximum(material.baselines[training.rows], 1) - 1
+    training = everything.reaching(len(measured.schedule.checkpoints) - 1)
+    rows = measured.schedule.checkpoints[-1]
+    plateaus = measured.aligned[training.rows, rows[len(rows) * 3 // 4] : rows.stop].mean(axis=1)
+    responses = plateaus / np.maximum(measured.baselines[training.rows], 1) - 1
 
     deviations = []
     for label in np.unique(training.classes):

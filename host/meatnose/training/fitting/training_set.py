@@ -6,17 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
+from meatnose.dataset.folds import Fold, Indices, Mask, held_out_folds, held_out_groups
 from meatnose.model.features import Integers, Recipe
-from meatnose.training.estimators import Candidate, evenly_thinned, fit_classifier
-from meatnose.training.folds import Fold, Indices, Mask, held_out_folds, held_out_groups
-from meatnose.training.material import Material
+from meatnose.training.fitting.estimators import Candidate, evenly_thinned, fit_classifier
+from meatnose.training.inputs.measurements import Measurements
 from meatnose_codegen.fitted import Floats
 
 
-def can_learn(material: Material, classes: Indices) -> bool:
+def can_learn(measured: Measurements, classes: Indices) -> bool:
     """Whether recordings of these classes are enough to fit any classifier."""
     present = np.unique(classes)
-    sides = len(set(material.class_is_clean[present])) if material.selection.clean else 2
+    sides = len(set(measured.class_is_clean[present])) if measured.selection.clean else 2
     return len(classes) > len(present) > 1 and sides == 2
 
 
@@ -24,24 +24,24 @@ def can_learn(material: Material, classes: Indices) -> bool:
 class TrainingSet:
     """Nothing that is chosen from a TrainingSet has seen a recording outside `rows`."""
 
-    material: Material
+    measured: Measurements
     rows: Indices
 
     @classmethod
-    def of_all(cls, material: Material) -> "TrainingSet":
-        return cls(material, np.arange(len(material.recordings)))
+    def of_all(cls, measured: Measurements) -> "TrainingSet":
+        return cls(measured, np.arange(len(measured.recordings)))
 
     @cached_property
     def classes(self) -> Indices:
-        return self.material.classes[self.rows]
+        return self.measured.classes[self.rows]
 
     @cached_property
     def folds(self) -> list[Fold]:
         """Positions within `rows`."""
-        recordings = [self.material.recordings[row] for row in self.rows]
-        groups = held_out_groups(recordings, self.material.selection.clean)
+        recordings = [self.measured.recordings[row] for row in self.rows]
+        groups = held_out_groups(recordings, self.measured.selection.clean)
         folds = held_out_folds(self.classes, groups)
-        return [fold for fold in folds if can_learn(self.material, self.classes[fold[0]])]
+        return [fold for fold in folds if can_learn(self.measured, self.classes[fold[0]])]
 
     @cached_property
     def tested(self) -> Indices:
@@ -55,29 +55,29 @@ class TrainingSet:
         return np.concatenate(parts or [np.zeros(0, dtype=bool)])
 
     def features(self, recipe: Recipe, checkpoint: int) -> Integers:
-        rows = self.material.schedule.checkpoints[checkpoint]
-        return self.material.features(recipe, rows)[self.rows]
+        rows = self.measured.schedule.checkpoints[checkpoint]
+        return self.measured.features(recipe, rows)[self.rows]
 
     def whole(self) -> "TrainingSet":
-        return self._only(self.material.is_whole[self.rows])
+        return self._only(self.measured.is_whole[self.rows])
 
     def reaching(self, checkpoint: int) -> "TrainingSet":
         """Those that a unit would have judged at a checkpoint, as long as that loses no class."""
         whole = self.whole()
-        reaches = self.material.reaches(checkpoint)[self.rows] & np.isin(
+        reaches = self.measured.reaches(checkpoint)[self.rows] & np.isin(
             self.classes, whole.classes
         )
         classes = self.classes[reaches]
-        loses_none = set(classes) == set(whole.classes) and can_learn(self.material, classes)
+        loses_none = set(classes) == set(whole.classes) and can_learn(self.measured, classes)
         return self._only(reaches) if loses_none else whole
 
     def _only(self, kept: Mask) -> "TrainingSet":
-        return self if kept.all() else TrainingSet(self.material, self.rows[kept])
+        return self if kept.all() else TrainingSet(self.measured, self.rows[kept])
 
     def thinned(self, most: int) -> "TrainingSet":
         if len(self.rows) <= most:
             return self
-        return TrainingSet(self.material, self.rows[evenly_thinned(self.classes, most)])
+        return TrainingSet(self.measured, self.rows[evenly_thinned(self.classes, most)])
 
     def held_out_scores(self, candidate: Candidate, features: Integers) -> Floats:
         """(tested, labels)"""
@@ -90,7 +90,7 @@ class TrainingSet:
 
     def by_label(self, scores: Callable[[Indices, Indices], Floats]) -> Floats:
         """Every fold's `scores`, with -inf for a label that the fold's training part lacks."""
-        label_count = len(self.material.selection.labels)
+        label_count = len(self.measured.selection.labels)
         parts = []
         for known, held_out in self.folds:
             present = scores(known, held_out)

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.cluster.vq import kmeans2
 from scipy.spatial.distance import cdist
 
+from meatnose.dataset.folds import Indices
 from meatnose.model.features import Integers
-from meatnose.training.estimators import standardiser, within_classes
-from meatnose.training.folds import Indices
+from meatnose.training.fitting.estimators import standardiser, within_classes
 from meatnose_codegen.fitted import Distance, Floats
 from meatnose_firmware.screening.features import LOG_ZERO
 

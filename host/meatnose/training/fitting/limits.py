@@ -7,7 +7,7 @@ from meatnose.limits import LARGEST_COUNT
 from meatnose.model.features import Counts, Integers, despike
 from meatnose.model.parameters import Limits, Range
 from meatnose.model.scale import RAIL_MARGIN_COUNTS
-from meatnose.training.inner import TrainingSet
+from meatnose.training.fitting.training_set import TrainingSet
 from meatnose_firmware.screening import health
 
 # A channel is stuck or noisy at this many times the flatness or roughness of nearly any recording,
@@ -27,19 +27,19 @@ _CLIMATE_COVERAGE = 0.9
 
 
 def health_limits(training: TrainingSet) -> tuple[Limits, ...]:
-    material = training.material
-    period_ms = material.schedule.timing.period_ms
-    counts = material.counts[training.rows]
+    measured = training.measured
+    period_ms = measured.schedule.timing.period_ms
+    counts = measured.counts[training.rows]
     despiked = despike(counts)
     lowest, highest = despiked.min(axis=(0, 1)), despiked.max(axis=(0, 1)).astype(np.int64)
     rails = (health.FLOOR_COUNTS, health.CEILING_COUNTS)
-    if material.scale.kind != "counts":
+    if measured.scale.kind != "counts":
         rails = (RAIL_MARGIN_COUNTS, LARGEST_COUNT - RAIL_MARGIN_COUNTS)
     floors = np.maximum(_DEAD_SHARE * lowest, np.minimum(rails[0], lowest // 2))
     ceilings = np.maximum(rails[1], np.minimum(highest + RAIL_MARGIN_COUNTS, LARGEST_COUNT))
 
     # A pulled trace has lost its noise, so it cannot say how flat or rough a healthy channel is.
-    is_measured = [not material.recordings[row].haar_level for row in training.rows]
+    is_measured = [not measured.recordings[row].haar_level for row in training.rows]
     _, _, stuck, roughness = np.array([health.default_limits(period_ms)] * len(floors)).T
     if any(is_measured):
         least = max(_LEAST_STUCK_MS // period_ms, _LEAST_STUCK_FRAMES)
@@ -65,9 +65,9 @@ def _roughness_limits(counts: Counts, despiked: Counts) -> Integers:
 
 def baseline_limits(training: TrainingSet) -> tuple[Range, ...] | None:
     """The range of each channel's baseline, widened by as much as held-out groups strayed."""
-    if not training.material.schedule.baseline:
+    if not training.measured.schedule.baseline:
         return None
-    levels = training.material.baselines[training.rows]
+    levels = training.measured.baselines[training.rows]
     slack = np.maximum(
         _BASELINE_SLACK_OF_LEVEL * np.median(levels, axis=0),
         _BASELINE_SLACK_OF_RANGE * np.ptp(levels, axis=0),
@@ -81,7 +81,7 @@ def baseline_limits(training: TrainingSet) -> tuple[Range, ...] | None:
 
 def climate_limits(training: TrainingSet) -> tuple[Range, ...] | None:
     """Temperature and humidity, if nearly every recording has them."""
-    climates = [training.material.climates[row] for row in training.rows]
+    climates = [training.measured.climates[row] for row in training.rows]
     known = np.array([climate for climate in climates if climate[0] is not None])
     if len(known) < _CLIMATE_COVERAGE * len(climates):
         return None

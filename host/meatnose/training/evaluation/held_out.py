@@ -8,17 +8,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from meatnose.dataset.folds import Fold, Indices, Mask, shuffled_folds
 from meatnose.model.features import Counts, Integers, haar_traces
 from meatnose.model.module import Program
 from meatnose.model.parameters import Parameters, Scorer
 from meatnose.model.running import import_source, judge_trace, screen
-from meatnose.training.disturbances import disturbances
-from meatnose.training.estimators import Candidate, fit_classifier
-from meatnose.training.fitting import fit
-from meatnose.training.folds import Fold, Indices, Mask, shuffled_folds
-from meatnose.training.inner import TrainingSet, can_learn
-from meatnose.training.margins import claim_leads
-from meatnose.training.material import Material
+from meatnose.training.evaluation.disturbances import disturbances
+from meatnose.training.fitting.estimators import Candidate, fit_classifier
+from meatnose.training.fitting.fit import fit
+from meatnose.training.fitting.margins import claim_leads
+from meatnose.training.fitting.training_set import TrainingSet, can_learn
+from meatnose.training.inputs.measurements import Measurements
 from meatnose.training.options import TrainOptions
 from meatnose_codegen.fitted import Gaussians
 from meatnose_firmware.screening.verdict import DECIDED, Verdict
@@ -50,29 +50,29 @@ class DisturbedTest:
 class HeldOutModel:
     """A model, and the rows of recordings that it has not seen."""
 
-    def __init__(self, material: Material, parameters: Parameters, rows: Indices) -> None:
-        self._material, self._parameters, self.rows = material, parameters, rows
+    def __init__(self, measured: Measurements, parameters: Parameters, rows: Indices) -> None:
+        self._measured, self._parameters, self.rows = measured, parameters, rows
         self._module = import_source(Program(parameters).source())
-        self._claims = material.class_claims[np.isin(material.selection.labels, parameters.labels)]
+        self._claims = measured.class_claims[np.isin(measured.selection.labels, parameters.labels)]
 
     @classmethod
-    def of_fold(cls, material: Material, fold: Fold, options: TrainOptions) -> "HeldOutModel":
-        return cls(material, fit(TrainingSet(material, fold[0]), options).parameters, fold[1])
+    def of_fold(cls, measured: Measurements, fold: Fold, options: TrainOptions) -> "HeldOutModel":
+        return cls(measured, fit(TrainingSet(measured, fold[0]), options).parameters, fold[1])
 
     def screen(self, counts: Counts, row: int) -> Verdict:
-        return screen(self._module, counts, self._material.climates[row])
+        return screen(self._module, counts, self._measured.climates[row])
 
     def claim(self, verdict: Verdict) -> int | None:
         return int(self._claims[verdict.predicted]) if verdict.outcome == DECIDED else None
 
     def tests(self) -> Iterator[HeldOutTest]:
-        material, checkpoints = self._material, self._parameters.checkpoints
+        measured, checkpoints = self._measured, self._parameters.checkpoints
         features = [self._features(each.classifier) for each in checkpoints]
         floating_point = checkpoints[-1].classifier.classifier.scores(features[-1]).argmax(axis=1)
         exposed = self._exposed().sum(axis=1)
         for index, row in enumerate(self.rows):
-            verdict = self.screen(material.counts[row, : material.lengths[row]], row)
-            if verdict.reason == "lost_frames" and not material.is_whole[row]:
+            verdict = self.screen(measured.counts[row, : measured.lengths[row]], row)
+            if verdict.reason == "lost_frames" and not measured.is_whole[row]:
                 # It stopped at another model's verdict. Under this one it would have gone on.
                 continue
             yield HeldOutTest(
@@ -87,21 +87,21 @@ class HeldOutModel:
 
     def disturbed_tests(self) -> Iterator[DisturbedTest]:
         """The variants take turns, so that every channel and every strength is tried."""
-        material = self._material
-        each = min(_TRIES_EACH, _MOST_TRIES / material.selection.whole_count)
-        random, whole = np.random.default_rng(self.rows[0]), self.rows[material.is_whole[self.rows]]
-        for kind, variants in disturbances(material).items():
+        measured = self._measured
+        each = min(_TRIES_EACH, _MOST_TRIES / measured.selection.whole_count)
+        random, whole = np.random.default_rng(self.rows[0]), self.rows[measured.is_whole[self.rows]]
+        for kind, variants in disturbances(measured).items():
             rows = np.resize(random.permutation(whole), round(each * len(whole)))
             for row, turn in zip(
                 np.sort(rows), np.resize(random.permutation(len(variants)), len(rows)), strict=True
             ):
-                counts = variants[turn](material, row)
-                [trace] = haar_traces(counts[None], material.schedule.haar_level)
-                verdict = judge_trace(self._module, trace, material.climates[row])
+                counts = variants[turn](measured, row)
+                [trace] = haar_traces(counts[None], measured.schedule.haar_level)
+                verdict = judge_trace(self._module, trace, measured.climates[row])
                 yield DisturbedTest(kind, int(row), self.claim(verdict))
 
     def _features(self, scorer: Scorer) -> Integers:
-        return self._material.features(scorer.windows.recipe, scorer.windows.rows)[self.rows]
+        return self._measured.features(scorer.windows.recipe, scorer.windows.rows)[self.rows]
 
     def _best_label(self, checkpoint: int, features: Integers) -> str:
         scores = array("I", [0] * len(self._module.LABELS))
@@ -110,10 +110,10 @@ class HeldOutModel:
 
     def _exposed(self) -> Mask:
         """(recordings, channels): where the view without the channel would let a wrong claim by."""
-        material = self._material
-        truth = material.class_claims[material.classes[self.rows]]
+        measured = self._measured
+        truth = measured.class_claims[measured.classes[self.rows]]
         is_wrong = np.unique(self._claims) != truth[:, None, None]
-        exposed = np.zeros((len(self.rows), len(material.selection.channels)), dtype=bool)
+        exposed = np.zeros((len(self.rows), len(measured.selection.channels)), dtype=bool)
         for views in (each.views for each in self._parameters.checkpoints):
             if views and isinstance(views.classifier, Gaussians):
                 scores = views.classifier.view_scores(self._features(views))[:, 1:]
@@ -126,7 +126,7 @@ def shuffled_accuracy(training: TrainingSet, candidate: Candidate) -> float:
     """The chosen classifier scored as papers score theirs, by shuffled ten-fold validation."""
     features, classes, right = training.features(candidate.recipe, -1), training.classes, 0
     for known, held_out in shuffled_folds(classes):
-        if can_learn(training.material, classes[known]):
+        if can_learn(training.measured, classes[known]):
             scores = fit_classifier(candidate, features[known], classes[known]).scores(
                 features[held_out]
             )

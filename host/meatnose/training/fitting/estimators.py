@@ -8,8 +8,8 @@ import sklearn
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.svm import SVC
 
+from meatnose.dataset.folds import Indices
 from meatnose.model.features import Integers, Recipe
-from meatnose.training.folds import Indices
 from meatnose.training.options import Kind
 from meatnose_codegen.fitted import Classifier, Floats, Gaussians, Projection, from_estimator
 

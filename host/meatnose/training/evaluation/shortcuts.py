@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from meatnose.dataset.folds import Fold, Indices, held_out_folds, held_out_groups
 from meatnose.model.card import Shortcut
 from meatnose.model.features import Recipe, window_features
 from meatnose.model.resampling import frame_period_ms
-from meatnose.training.estimators import evenly_thinned
-from meatnose.training.folds import Fold, Indices, held_out_folds, held_out_groups
-from meatnose.training.material import Material
+from meatnose.training.fitting.estimators import evenly_thinned
+from meatnose.training.inputs.measurements import Measurements
 from meatnose_codegen.fitted import Floats
 
 SIGNIFICANCE = 0.01
@@ -21,16 +21,16 @@ _MOST_RECORDINGS = 2000
 _RIDGE = 0.001
 
 
-def find_shortcuts(material: Material) -> list[Shortcut]:
+def find_shortcuts(measured: Measurements) -> list[Shortcut]:
     """One result for each clue that the data set holds."""
-    rows = evenly_thinned(material.classes[material.is_whole], _MOST_RECORDINGS)
-    classes, specimens = material.classes[rows], material.specimens[rows]
+    rows = evenly_thinned(measured.classes[measured.is_whole], _MOST_RECORDINGS)
+    classes, specimens = measured.classes[rows], measured.specimens[rows]
     # Holding whole days out would hide the very case of one class a day.
-    groups = held_out_groups([material.recordings[row] for row in rows], by_day=False)
+    groups = held_out_groups([measured.recordings[row] for row in rows], by_day=False)
     folds = held_out_folds(classes, groups)
 
     shortcuts = []
-    for name, clues in _clues(material).items():
+    for name, clues in _clues(measured).items():
         accuracy, chance, p_value = _permutation_test(clues[rows], classes, specimens, folds)
         found = p_value < SIGNIFICANCE
         shortcuts.append(
@@ -39,14 +39,14 @@ def find_shortcuts(material: Material) -> list[Shortcut]:
     return shortcuts
 
 
-def _clues(material: Material) -> dict[Any, Floats]:
-    recordings = material.recordings
-    climates = np.array(material.climates[: len(recordings)], dtype=float)
+def _clues(measured: Measurements) -> dict[Any, Floats]:
+    recordings = measured.recordings
+    climates = np.array(measured.climates[: len(recordings)], dtype=float)
     missing = np.isnan(climates)
     clues: dict[str, Floats] = {}
-    if clean_air := material.schedule.clock.clean_air:
+    if clean_air := measured.schedule.clock.clean_air:
         air = Recipe("none", ("mean",), 2)
-        levels = window_features(material.traces, material.baselines, air, clean_air)
+        levels = window_features(measured.traces, measured.baselines, air, clean_air)
         clues["air"] = levels.astype(float)
     if not missing.all():
         clues["climate"] = np.where(missing, np.nanmean(climates, axis=0), climates)
@@ -54,16 +54,16 @@ def _clues(material: Material) -> dict[Any, Floats]:
         [(each.frames << each.haar_level, frame_period_ms(each)) for each in recordings]
     )
     clues["missing_values"] = 1.0 * missing
-    clues["order"] = _places_in_time(material)
+    clues["order"] = _places_in_time(measured)
     return clues
 
 
-def _places_in_time(material: Material) -> Floats:
+def _places_in_time(measured: Measurements) -> Floats:
     """Each recording's place among all, and within its day."""
-    recordings = material.recordings
+    recordings = measured.recordings
     places = np.zeros((len(recordings), 2))
     earlier_that_day = Counter[str | None]()
-    for place, row in enumerate(material.time_order):
+    for place, row in enumerate(measured.time_order):
         places[row] = place, earlier_that_day[recordings[row].day]
         earlier_that_day[recordings[row].day] += 1
     return places

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from meatnose.model.bounds import (
+from meatnose.evidence.bounds import (
     FALSE_ALARM_BOUND,
     FEWEST_DAYS,
     LEAST_DECIDED,
@@ -12,8 +12,8 @@ from meatnose.model.bounds import (
     specimens_needed,
 )
 from meatnose.model.card import Disturbed, ErrorBound, Shortcut
-from meatnose.training.disturbances import DESCRIPTIONS
-from meatnose.training.material import Material
+from meatnose.training.evaluation.disturbances import DESCRIPTIONS
+from meatnose.training.inputs.measurements import Measurements
 from meatnose.training.outcomes import (
     Outcome,
     by_day,
@@ -51,13 +51,13 @@ def shortcut_warnings(shortcuts: Sequence[Shortcut]) -> list[str]:
 
 
 def design_faults(
-    material: Material,
+    measured: Measurements,
     outcomes: Sequence[Outcome],
     by_whole_days: bool,
     shortcuts: Sequence[Shortcut],
 ) -> Iterator[str]:
-    clean = material.selection.clean
-    if not material.schedule.baseline:
+    clean = measured.selection.clean
+    if not measured.schedule.baseline:
         yield (
             "The recordings have no delay phase, so drift cannot be told from odour. "
             "Record clean air before each sample."
@@ -96,9 +96,9 @@ def design_faults(
             )
 
 
-def error_faults(material: Material, outcomes: Sequence[Outcome]) -> Iterator[str]:
+def error_faults(measured: Measurements, outcomes: Sequence[Outcome]) -> Iterator[str]:
     groups = [("", list(outcomes), "Wrong verdicts", WRONG_BOUND)]
-    if material.selection.clean:
+    if measured.selection.clean:
         groups = [
             ("adulterated ", side(outcomes, is_clean=False), "Misses", MISS_BOUND),
             ("clean ", side(outcomes, is_clean=True), "False alarms", FALSE_ALARM_BOUND),
@@ -113,7 +113,7 @@ def error_faults(material: Material, outcomes: Sequence[Outcome]) -> Iterator[st
             yield (
                 f"{errors} could be as high as {percent(bound.upper)} ({bound.failed} of "
                 f"{bound.specimens} decided {kind}specimens), and must be within "
-                f"{percent(limit)}. {_remedy(material, kind, bound, limit)}"
+                f"{percent(limit)}. {_remedy(measured, kind, bound, limit)}"
             )
 
 
@@ -161,12 +161,12 @@ def _least_decided(outcomes: Sequence[Outcome]) -> str:
     return f"The worst day was {worst.day}, with {worst.decided} of {worst.tests}. {advice}"
 
 
-def _remedy(material: Material, kind: str, bound: ErrorBound, limit: float) -> str:
+def _remedy(measured: Measurements, kind: str, bound: ErrorBound, limit: float) -> str:
     if bound.failed > limit * bound.specimens and bound.failed > 2:
         return "More of the same will not mend that: check the sensors and the labels."
     more = specimens_needed(limit, bound.failed) - bound.specimens
     remedy = f"Record at least {more} more {kind}specimens"
-    if any(each.specimen is None for each in material.recordings):
+    if any(each.specimen is None for each in measured.recordings):
         return f"{remedy}, and name them: unnamed recordings count as one specimen a group."
     return f"{remedy}."
 

@@ -1,0 +1,30 @@
+"""What `predict` and `replay` print."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from meatnose import console
+from meatnose.model.prediction import Prediction
+from meatnose_firmware.screening.verdict import DECIDED, FAULT, UNSURE
+
+
+def print_predictions(predictions: Sequence[Prediction], as_json: bool = False) -> None:
+    if as_json:
+        console.print_json(
+            [
+                {key: value for key, value in asdict(each).items() if key != "finds"}
+                for each in predictions
+            ]
+        )
+        return
+    console.print_table(
+        ("Recording", "Label", "Verdict", "Best label", "Seconds"),
+        (
+            (each.recording, each.label, each.verdict, each.predicted, f"{each.seconds:g}")
+            for each in predictions
+        ),
+    )
+    outcomes = Counter(each.outcome for each in predictions)
+    counts = ", ".join(f"{outcomes[name]} {name}" for name in (DECIDED, UNSURE, FAULT))
+    print(f"\n{len(predictions)} recordings: {counts}.")

@@ -1,0 +1,1 @@
+"""Which recordings train, as the counts that a unit would have read, and their schedule."""
