@@ -1,9 +1,6 @@
 import pytest
 
-from meatnose.simulator.micropython import find_micropython, target_of
-from meatnose.simulator.unit import SimulatedUnit
-from tests.released.fixtures import copy_released
-from tests.support.bench import Bench
+from tests.released.fixtures import copy_released, released_bench, released_state
 
 
 @pytest.fixture
@@ -13,15 +10,10 @@ def dataset(tmp_path):
 
 @pytest.fixture
 def state(tmp_path):
-    if target_of(find_micropython()).architecture != "x64":
-        pytest.skip("The released unit holds machine code for x86-64")
-    return copy_released("unit", tmp_path)
+    return released_state(tmp_path)
 
 
 @pytest.fixture
-def released(state):
-    """The released unit on the bench, ready for a test."""
-    with SimulatedUnit(state, preheated=True) as unit:
-        bench = Bench(unit, board_file=None)
-        bench.operator.wait_until_idle()
+def released(tmp_path):
+    with released_bench(tmp_path) as bench:
         yield bench
