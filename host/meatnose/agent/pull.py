@@ -148,7 +148,7 @@ def _as_recording(
 def _store(out: Path, status: Status, log: _Log, front_end: FrontEnd) -> Pulled:
     """When this returns, all of the log is on disk."""
     recording_count = 0
-    with edit_journal(out) as editor:
+    with edit_journal(out, front_end) as editor:
         journal = editor.journal
         added = [journal.add(row) for row in log.rows]
         room = room_in_index(editor.index.dataset) if log.traces else 0

@@ -39,5 +39,5 @@ def command(
     from meatnose.field.access import current_dataset
 
     train.print_model(
-        calibrate(current_dataset(dataset), out, options, Terminal()), dataset, as_json
+        calibrate(current_dataset(dataset, Terminal()), out, options, Terminal()), dataset, as_json
     )

@@ -17,9 +17,10 @@ def command(
       meatnose info pork
     """
     from meatnose.commands.contents import print_summary
+    from meatnose.commands.terminal import Terminal
     from meatnose.console import print_json
     from meatnose.dataset import summarize
     from meatnose.field.access import current_dataset
 
     show = print_json if as_json else print_summary
-    show(summarize(current_dataset(dataset)))
+    show(summarize(current_dataset(dataset, Terminal())))

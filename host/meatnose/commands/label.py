@@ -53,6 +53,7 @@ def command(
     from dataclasses import asdict
 
     from meatnose import console
+    from meatnose.commands.terminal import Terminal
     from meatnose.dataset import AIR
     from meatnose.dataset.names import clean_name
     from meatnose.errors import MeatnoseError
@@ -67,7 +68,7 @@ def command(
         entries["pork_percent"] = pork
     if not entries:
         raise MeatnoseError("Give at least one of --label, --result, --place, --seller and --note.")
-    done = label_test(dataset, test, unit, entries, key, replace)
+    done = label_test(dataset, test, unit, entries, key, replace, Terminal())
     if label and done.pork_percent is None and done.label != AIR and not done.result:
         console.note(f"The share of pork in {done.label} is NOT KNOWN: give --pork or --result.")
     if label and done.is_new_label and done.trains:

@@ -23,12 +23,13 @@ def command(
     Example:
       meatnose name stall Melati --unit 5f70
     """
+    from meatnose.commands.terminal import Terminal
     from meatnose.console import print_json, print_table
     from meatnose.field.units import list_units, rename_unit
 
     if name is not None:
-        rename_unit(dataset, unit, name)
-    names = list_units(dataset)
+        rename_unit(dataset, unit, name, Terminal())
+    names = list_units(dataset, Terminal())
     if as_json:
         print_json({"units": names})
     else:

@@ -42,6 +42,7 @@ def command(
       meatnose report stall --out march.html --since 2027-03-01 --language id
       meatnose report stall --out test-142.html --test 142 --unit Melati
     """
+    from meatnose.commands.terminal import Terminal
     from meatnose.console import print_json
     from meatnose.errors import MeatnoseError
     from meatnose.files.durable import write_atomically
@@ -53,11 +54,13 @@ def command(
             raise MeatnoseError("--unit and --key choose among tests, so they need --test.")
         from meatnose.report.office.report import office_report
 
-        page, summary = office_report(dataset, since.date() if since else None, language)
+        page, summary = office_report(
+            dataset, since.date() if since else None, language, Terminal()
+        )
     else:
         from meatnose.report.office.record import laboratory_record
 
-        page, summary = laboratory_record(dataset, test, unit, key, language)
+        page, summary = laboratory_record(dataset, test, unit, key, language, Terminal())
     out.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(out, page.encode(errors="backslashreplace"))
     if as_json:

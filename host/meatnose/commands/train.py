@@ -54,7 +54,9 @@ def command(
     from meatnose.commands.terminal import Terminal
     from meatnose.field.access import current_dataset
 
-    print_model(train(current_dataset(dataset), out, options, Terminal()), dataset, as_json)
+    print_model(
+        train(current_dataset(dataset, Terminal()), out, options, Terminal()), dataset, as_json
+    )
 
 
 def options_from(given: dict[str, Any]) -> "TrainOptions":

@@ -34,6 +34,7 @@ def command(
     """
     from dataclasses import asdict
 
+    from meatnose.commands.terminal import Terminal
     from meatnose.console import print_json
     from meatnose.dataset.unit_names import unit_names
     from meatnose.errors import MeatnoseError
@@ -44,10 +45,10 @@ def command(
     if through and not change:
         raise MeatnoseError("--through needs --change, the first of the changes to undo.")
     if only_list:
-        with read_journal(dataset) as journal:
+        with read_journal(dataset, Terminal()) as journal:
             changes = journal.undoable()
     else:
-        changes = undo_changes(dataset, change, through)
+        changes = undo_changes(dataset, change, through, Terminal())
     if as_json:
         print_json({"changes": [asdict(each) for each in changes]})
         return

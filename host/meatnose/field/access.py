@@ -6,7 +6,6 @@ from contextlib import ExitStack, contextmanager
 from os import PathLike
 from pathlib import Path
 
-from meatnose.console import note
 from meatnose.dataset import AIR, Dataset, DatasetEditor, load_dataset
 from meatnose.dataset.editor import edit_locked, lock_dataset
 from meatnose.dataset.store import read_contents, require_dataset
@@ -18,6 +17,7 @@ from meatnose.field.migration import migrate
 from meatnose.field.table import TABLE_FILE, encode_table
 from meatnose.field.verdicts import OWN
 from meatnose.files.durable import write_atomically
+from meatnose.front_end import SILENT, FrontEnd
 
 SET_ASIDE_FOLDER = "set-aside"
 NOT_TAKEN = "not-taken"
@@ -31,32 +31,32 @@ def has_verdicts(path: Path) -> bool:
 
 
 @contextmanager
-def edit_journal(path: Path) -> Iterator[JournalEditor]:
+def edit_journal(path: Path, front_end: FrontEnd = SILENT) -> Iterator[JournalEditor]:
     """Lock a data set, and commit the changes if the block ends without an error."""
     require_dataset(path)
     with lock_dataset(path), open_journal(path / JOURNAL_FILE) as journal:
         with _transaction(path, journal) as editor:
             intake, copy = _catch_up(editor)
-        _tell(path, intake, copy)
+        _tell(path, intake, copy, front_end)
         try:
             with _transaction(path, journal) as editor:
                 yield editor
         finally:
-            _renew_table(path, journal)
+            _renew_table(path, journal, front_end)
 
 
 @contextmanager
-def read_journal(path: Path) -> Iterator[Journal]:
+def read_journal(path: Path, front_end: FrontEnd = SILENT) -> Iterator[Journal]:
     """Writes nothing unless the table has changed, or has entries that the index lacks."""
-    with _read(path) as editor:
+    with _read(path, front_end) as editor:
         yield editor.journal
 
 
-def current_dataset(path: str | PathLike[str]) -> Dataset:
+def current_dataset(path: str | PathLike[str], front_end: FrontEnd = SILENT) -> Dataset:
     """A data set with what was typed in its table, and with traces that end at their verdicts."""
     if not has_verdicts(Path(path)):
         return load_dataset(path)
-    with _read(Path(path)) as editor:
+    with _read(Path(path), front_end) as editor:
         return editor.index.dataset
 
 
@@ -66,20 +66,21 @@ def not_taken_in(path: Path) -> list[str]:
     return sorted(each.relative_to(path).as_posix() for each in tables)
 
 
-def tell_contradictions(path: Path, changes: list[Change]) -> None:
+def tell_contradictions(path: Path, changes: list[Change], front_end: FrontEnd) -> None:
     names = unit_names(path)
     _notes(
+        front_end,
         [
             f"{describe(each, names.get(each.unit, each.unit))} "
             f"To take that back, run `meatnose undo` with --change {each.number}."
             for each in changes
             if any(not field.startswith(OWN) for field in each.contradicted)
-        ]
+        ],
     )
 
 
 @contextmanager
-def _read(path: Path) -> Iterator[JournalEditor]:
+def _read(path: Path, front_end: FrontEnd) -> Iterator[JournalEditor]:
     require_dataset(path)
 
     def unsaved_editor() -> DatasetEditor:
@@ -93,11 +94,11 @@ def _read(path: Path) -> Iterator[JournalEditor]:
             editor = JournalEditor(path, journal, unsaved_editor)
             intake = migrate(editor, table) if table.exists() else Intake()
             if not intake.changes:
-                _notes([f"{table}: {problem}" for problem in intake.problems])
+                _notes(front_end, [f"{table}: {problem}" for problem in intake.problems])
                 yield editor
                 return
     if not _is_up_to_date(path):
-        with edit_journal(path):
+        with edit_journal(path, front_end):
             pass
     with open_journal(path / JOURNAL_FILE) as journal:
         journal.begin_reading()
@@ -151,7 +152,7 @@ def _set_aside(table: Path, name: str) -> Path:
     return copy
 
 
-def _renew_table(path: Path, journal: Journal) -> None:
+def _renew_table(path: Path, journal: Journal, front_end: FrontEnd) -> None:
     table, names = path / TABLE_FILE, unit_names(path)
     if journal.fact("table_is_current") and journal.fact("names") == names:
         return
@@ -161,7 +162,9 @@ def _renew_table(path: Path, journal: Journal) -> None:
     try:
         write_atomically(table, content)
     except PermissionError:
-        note(f"{table} is open elsewhere, or read-only. Nothing is lost: it is renewed later.")
+        front_end.note(
+            f"{table} is open elsewhere, or read-only. Nothing is lost: it is renewed later."
+        )
         return
     with journal.writing():
         journal.set_fact("table_digest", hashlib.sha256(content).hexdigest())
@@ -176,31 +179,33 @@ def _digest(table: Path) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _tell(path: Path, intake: Intake, copy: Path | None) -> None:
+def _tell(path: Path, intake: Intake, copy: Path | None, front_end: FrontEnd) -> None:
     table = path / TABLE_FILE
     if intake.changes:
         first, last = intake.changes[0].number, intake.changes[-1].number
         numbers = f"change {first}" if first == last else f"changes {first} to {last}"
-        note(f"Rows taken in from {table}: {len(intake.changes)} ({numbers}).")
-    tell_contradictions(path, intake.changes)
+        front_end.note(f"Rows taken in from {table}: {len(intake.changes)} ({numbers}).")
+    tell_contradictions(path, intake.changes, front_end)
     unknown = {
         each.new["label"]
         for each in intake.changes
         if each.new.get("label") not in (None, AIR) and each.new["pork_percent"] is None
     }
-    _notes([f"The share of pork in {label} is NOT KNOWN." for label in sorted(unknown)])
+    _notes(front_end, [f"The share of pork in {label} is NOT KNOWN." for label in sorted(unknown)])
     if intake.missing or intake.outdated:
-        note(
+        front_end.note(
             f"{table} was an older or partial copy. Put back from the journal: "
             f"verdicts {intake.missing}, entries {intake.outdated}."
         )
     if copy:
-        _notes([f"NOT TAKEN IN. {problem}" for problem in intake.problems])
-        note(f"The table as you saved it is now {copy}. Mend it, and save it over {table}.")
+        _notes(front_end, [f"NOT TAKEN IN. {problem}" for problem in intake.problems])
+        front_end.note(
+            f"The table as you saved it is now {copy}. Mend it, and save it over {table}."
+        )
 
 
-def _notes(lines: list[str]) -> None:
+def _notes(front_end: FrontEnd, lines: list[str]) -> None:
     for line in lines[:_MOST_NOTES]:
-        note(line)
+        front_end.note(line)
     if len(lines) > _MOST_NOTES:
-        note(f"There are {len(lines) - _MOST_NOTES:,} more like these.")
+        front_end.note(f"There are {len(lines) - _MOST_NOTES:,} more like these.")

@@ -16,6 +16,7 @@ from meatnose.field.journal import Change
 from meatnose.field.table import TABLE_FILE
 from meatnose.field.traces import RECORDED
 from meatnose.field.verdicts import Entries, Test, VerdictRow
+from meatnose.front_end import SILENT, FrontEnd
 
 AnyTest = TypeVar("AnyTest", bound=Test)
 
@@ -46,9 +47,10 @@ def label_test(
     entries: Entries,
     key: str | None = None,
     replace: bool = False,
+    front_end: FrontEnd = SILENT,
 ) -> Labelled:
     """With `replace`, it also corrects the label of a recording from `record`."""
-    with edit_journal(path) as editor:
+    with edit_journal(path, front_end) as editor:
         test = _find(editor, number, unit, key)
         if isinstance(test, Recording) and entries.keys() - set(RECORDED):
             raise MeatnoseError(
@@ -59,13 +61,15 @@ def label_test(
             check_spelling([label], editor.labels_besides(test))
         change = editor.enter(test, entries, replace)
         done = _summarize(editor, test, change)
-    tell_contradictions(path, [change] if change else [])
+    tell_contradictions(path, [change] if change else [], front_end)
     return done
 
 
-def undo_changes(path: Path, first: int | None, last: int | None) -> list[Change]:
+def undo_changes(
+    path: Path, first: int | None, last: int | None, front_end: FrontEnd = SILENT
+) -> list[Change]:
     """Take back a run of changes, or the latest one. Returns the changes that did so."""
-    with edit_journal(path) as editor:
+    with edit_journal(path, front_end) as editor:
         if first is None:
             changes = editor.journal.latest_undoable()
         else:

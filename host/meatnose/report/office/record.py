@@ -12,6 +12,7 @@ from meatnose.field.journal import Journal
 from meatnose.field.label import only_row, tests_of_one_unit
 from meatnose.field.unlabelled import UnlabelledTraces
 from meatnose.field.verdicts import VerdictRow
+from meatnose.front_end import SILENT, FrontEnd
 from meatnose.link.status import Status
 from meatnose.report.office.units import model_status
 from meatnose.report.office.words import Words
@@ -24,10 +25,15 @@ _TO_FILL_IN = ("inspector", "signature", "seal", "received", "reference", "lab_r
 
 
 def laboratory_record(
-    dataset: Path, number: int, unit: str | None, key: str | None, language: str = "en"
+    dataset: Path,
+    number: int,
+    unit: str | None,
+    key: str | None,
+    language: str = "en",
+    front_end: FrontEnd = SILENT,
 ) -> tuple[str, dict[str, Any]]:
     """The page, and for a program the figures of a report on this test alone."""
-    with read_journal(dataset) as journal:
+    with read_journal(dataset, front_end) as journal:
         numbered = journal.rows(test=number)
         row = only_row(dataset, tests_of_one_unit(dataset, numbered, number, unit, key))
         status = journal.status_after(row)

@@ -8,6 +8,7 @@ from typing import Any
 from meatnose.dataset.unit_names import unit_names
 from meatnose.field.access import not_taken_in, read_journal
 from meatnose.field.findings import Findings, gather, summary_json
+from meatnose.front_end import SILENT, FrontEnd
 from meatnose.report.office.duties import Duties, list_duties
 from meatnose.report.office.places import awaiting_section, findings_section
 from meatnose.report.office.units import units_section
@@ -16,11 +17,11 @@ from meatnose.report.page import Block, Callout, Section, render_page
 
 
 def office_report(
-    dataset: Path, since: date | None = None, language: str = "en"
+    dataset: Path, since: date | None = None, language: str = "en", front_end: FrontEnd = SILENT
 ) -> tuple[str, dict[str, Any]]:
     """The page, and its figures for a program."""
     say, today = Words(language), date.today()
-    with read_journal(dataset) as journal:
+    with read_journal(dataset, front_end) as journal:
         findings = gather(journal, since)
     names = unit_names(dataset)
     findings.units = dict(sorted(findings.units.items(), key=lambda of: names.get(of[0], of[0])))
