@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 
 from meatnose.api import load_model
+from meatnose.files.spreadsheet import read_csv
 from tests.released.fixtures import FORMAT_1, copy_released
 from tests.support.cli import refusal, run, run_json
 
 DATASETS = {"lda": "dataset", "rbf-svm": "dataset", "linear-svm": "imported"}
+PULLED = "53494d9aeae05f70 test "
 every_kind = pytest.mark.parametrize("kind", DATASETS)
 
 
@@ -36,7 +38,10 @@ def test_it_gives_the_scores_and_verdicts_that_it_gave(kind, tmp_path):
     model = copy_released(f"models/{kind}", tmp_path)
     rows = run_json("predict", model, FORMAT_1 / DATASETS[kind])
     released = json.loads((FORMAT_1 / "models" / f"{kind}.predict.json").read_bytes())
-    pairs = list(zip(rows, released, strict=True))
+    # That release's `predict` put a pulled trace a frame late. The next test has those.
+    pairs = [
+        pair for pair in zip(rows, released, strict=True) if PULLED not in pair[1]["recording"]
+    ]
     # The rules that made a verdict wait are gone, so a few come sooner.
     at_the_same_time = [(new, old) for new, old in pairs if new["seconds"] == old["seconds"]]
     assert len(at_the_same_time) >= 0.9 * len(pairs)
@@ -47,6 +52,26 @@ def test_it_gives_the_scores_and_verdicts_that_it_gave(kind, tmp_path):
         assert new | {"scores": []} == old | {"scores": []}
     assert all(new["predicted"] == old["predicted"] for new, old in pairs)
     assert contents(model) == contents(FORMAT_1 / "models" / kind)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "tests"),
+    [
+        ("rbf-svm", "dataset", "4 5"),
+        ("lda", "dataset", "6 7 8"),
+        ("lda", "unit.pulled", "10 11 12"),
+    ],
+)
+def test_a_migrated_trace_gets_the_verdict_that_the_unit_gave(kind, name, tests, tmp_path):
+    dataset = copy_released(name, tmp_path)
+    run_json("name", dataset, "Melati", "--unit", "5f70")
+    rows = run_json("predict", FORMAT_1 / "models" / kind, dataset)
+
+    for test in tests.split():
+        (row,) = (row for row in rows if row["recording"] == PULLED + test)
+        (logged,) = (row for row in read_csv(dataset / "verdicts.csv") if row["test"] == test)
+        assert (row["outcome"], row["predicted"]) == (logged["outcome"], logged["predicted"])
+        assert row["seconds"] == float(logged["seconds"])
 
 
 @pytest.mark.parametrize("kind", ["linear-svm", "rbf-svm"])

@@ -42,6 +42,11 @@ class Recording:
         """The unit chose its phases: it may have a short delay, and end at its verdict."""
         return self.purpose in ("field", "control")
 
+    @property
+    def is_trace(self) -> bool:
+        """Its rows are despiked, even at Haar level 0, so they lag a frame and have no noise."""
+        return self.is_test or self.haar_level > 0
+
 
 @dataclass(frozen=True)
 class Frames:

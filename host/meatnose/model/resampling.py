@@ -98,7 +98,7 @@ def resample_rows(recording: Recording, frames: Frames, timing: Timing) -> NDArr
 
 def resample_gas(recording: Recording, frames: Frames, timing: Timing) -> Floats:
     """The gas readings that a unit with this timing would have taken."""
-    if recording.haar_level:
+    if recording.is_trace:
         gas = _frames_behind(frames.gas, recording.haar_level)
         period_s = frame_period_ms(recording) / 1000
         recording = replace(recording, period_s=period_s, haar_level=0)

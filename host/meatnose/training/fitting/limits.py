@@ -39,7 +39,7 @@ def health_limits(training: TrainingSet) -> tuple[Limits, ...]:
     ceilings = np.maximum(rails[1], np.minimum(highest + RAIL_MARGIN_COUNTS, LARGEST_COUNT))
 
     # A pulled trace has lost its noise, so it cannot say how flat or rough a healthy channel is.
-    is_measured = [not measured.recordings[row].haar_level for row in training.rows]
+    is_measured = [not measured.recordings[row].is_trace for row in training.rows]
     _, _, stuck, roughness = np.array([health.default_limits(period_ms)] * len(floors)).T
     if any(is_measured):
         least = max(_LEAST_STUCK_MS // period_ms, _LEAST_STUCK_FRAMES)
