@@ -42,6 +42,7 @@ class Unit:
         self.identity = machine.unique_id().hex()
         self.board = config["name"]
         self.channels = [channel["name"] for channel in config["channels"]]
+        self.sensors = [channel["sensor"] or channel["name"] for channel in config["channels"]]
         self.protocol = protocol = config["protocol"]
         phases = (protocol["delay"], protocol["sample"], protocol["purge"])
         self.timing = [protocol["period_ms"]] + [phase["frames"] for phase in phases]

@@ -1,10 +1,8 @@
 """The `meatnose` command."""
 
-import errno
 import io
 import os
 import sys
-import tempfile
 from collections.abc import Callable
 
 import typer
@@ -31,7 +29,7 @@ from meatnose.commands import (
     train,
     undo,
 )
-from meatnose.errors import MeatnoseError
+from meatnose.errors import MeatnoseError, explain
 
 app = typer.Typer(
     add_completion=False,
@@ -83,17 +81,5 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="meatnose")
-    except MeatnoseError as error:
-        sys.exit(f"Error: {error}")
-    except OSError as error:
-        sys.exit(f"Error: {_explain(error)}")
-
-
-def _explain(error: OSError) -> str:
-    if error.filename:
-        return f"{error.filename}: {error.strerror}"
-    if error.errno == errno.ENOSPC:
-        # Every write of ours to a file names it, which leaves these two.
-        scratch = f" or in {tempfile.tempdir}" if tempfile.tempdir else ""
-        return f"{error.strerror}, where the command's output goes{scratch}"
-    return str(error)
+    except (MeatnoseError, OSError) as error:
+        sys.exit(f"Error: {explain(error)}")

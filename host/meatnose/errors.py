@@ -1,5 +1,7 @@
 """Mistakes that a user can mend."""
 
+import errno
+import tempfile
 from collections.abc import Collection
 
 
@@ -12,3 +14,16 @@ def check_choice(what: str, value: object, choices: Collection[object]) -> None:
     if value is not None and value not in choices:
         listed = ", ".join(map(str, choices))
         raise MeatnoseError(f"{what} cannot be {value!r}. Choose from {listed}.")
+
+
+def explain(error: MeatnoseError | OSError) -> str:
+    """What a front end says when something has failed."""
+    if isinstance(error, MeatnoseError):
+        return str(error)
+    if error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if error.errno == errno.ENOSPC:
+        # Every write of ours to a file names it, which leaves these two.
+        scratch = f" or in {tempfile.tempdir}" if tempfile.tempdir else ""
+        return f"{error.strerror}, where the command's output goes{scratch}"
+    return str(error)

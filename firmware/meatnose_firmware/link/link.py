@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from meatnose_firmware.unit import Unit
 
 _PIECE_BYTES = const(768)
+# Sixteen names of this length fit a line in any script.
+_NAME_LETTERS = const(24)
 # The main loop sleeps for 100 ms at a time, which would make a pull of many pieces slow.
 _LINGER_TURNS = const(10)
 _LINGER_MS = const(5)
@@ -88,6 +90,8 @@ class Link:
             return reply
         if kind == "status":
             return self._status()
+        if kind == "sensors":
+            return {"sensors": [name[:_NAME_LETTERS] for name in unit.sensors]}
         if kind == "watch":
             self._watch(fields["on"])
             return {}

@@ -79,7 +79,7 @@ def capture(unit: Connection, status: Status, turn: Turn, day: str, front_end: F
         aborted_if_cancelled(unit),
     ):
         _start(unit, turn, day)
-        for line in _events_of_run(unit):
+        for line in _events_of_run(unit, front_end):
             pass_on(line, front_end)
             fields = line.fields
             if line.kind == "begin":
@@ -113,12 +113,14 @@ def _start(unit: Connection, turn: Turn, day: str) -> None:
         raise SpoiltError("The unit was no longer ready.") from None
 
 
-def _events_of_run(unit: Connection) -> Iterator[Line]:
+def _events_of_run(unit: Connection, front_end: FrontEnd) -> Iterator[Line]:
     """Ends once the unit is found idle, in case the `end` line was lost."""
     running = True
     last_frame_s = time.monotonic()
     while True:
         line = unit.next_event(_QUIET_S if running else 0)
+        # No frames come while the unit waits for its operator.
+        front_end.check_cancelled()
         if line and line.kind != "frame":
             yield line
         elif line and line.fields["number"] >= 0:

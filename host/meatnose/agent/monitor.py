@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 
+from meatnose.front_end import SILENT, FrontEnd
 from meatnose.link.connection import Connection
 from meatnose.link.lines import Line
 from meatnose.link.status import RUNNING_STATES, Status
@@ -10,7 +11,9 @@ from meatnose.link.status import RUNNING_STATES, Status
 _STATUS_EVERY_S = 5.0
 
 
-def follow(unit: Connection, seconds: float | None) -> Iterator[Line | Status]:
+def follow(
+    unit: Connection, seconds: float | None, front_end: FrontEnd = SILENT
+) -> Iterator[Line | Status]:
     """The unit's events, and now and then its status, which has the climate and the battery."""
     end_s = time.monotonic() + (float("inf") if seconds is None else seconds)
     status = unit.status()
@@ -18,6 +21,7 @@ def follow(unit: Connection, seconds: float | None) -> Iterator[Line | Status]:
     state, status_s = status.state, time.monotonic()
     with unit.watching():
         while time.monotonic() < end_s:
+            front_end.check_cancelled()
             line = unit.next_event(0.2)
             if line:
                 state = line.fields["state"] if line.kind == "state" else state

@@ -3,8 +3,6 @@
 Commands import the library inside their function, so that `--help` answers at once.
 """
 
-import csv
-import unicodedata
 from typing import Annotated, Any
 
 import typer
@@ -37,12 +35,3 @@ KeyOption = Annotated[
 def option(metavar: str, text: str) -> Any:
     """An option that is named after its parameter. The text states any default."""
     return typer.Option(metavar=metavar, help=text, show_default=False)
-
-
-def split_list(text: str | None) -> list[str] | None:
-    """The items of an option such as `--clean beef,chicken`. Quotes protect a comma."""
-    if text is None:
-        return None
-    # Names are stored composed, and `$(cat labels.txt)` gives an item a line.
-    lines = unicodedata.normalize("NFC", text).splitlines()
-    return [item.strip() for row in csv.reader(lines, skipinitialspace=True) for item in row]

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from meatnose.commands import JsonFlag, PortOption, split_list
+from meatnose.command_line import split_list
+from meatnose.commands import JsonFlag, PortOption
 
 
 def command(

@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from meatnose.commands import JsonFlag, option, split_list
+from meatnose.command_line import split_list
+from meatnose.commands import JsonFlag, option
 
 if TYPE_CHECKING:
     from meatnose.model import Model

@@ -53,6 +53,8 @@ class Connection:
         self.clock_trouble: str | None = None
         # Sees each line as it arrives, whoever reads or discards it later.
         self.on_line: Callable[[Line], None] = lambda line: None
+        # Called some twenty times a second while `next_event` waits. It may make requests.
+        self.while_waiting: Callable[[], None] = lambda: None
         self._port = port
         self._watchers = 0
         self._reader = LineReader()
@@ -117,9 +119,17 @@ class Connection:
                 f"This release does not understand the unit on {self.name}. Run `meatnose flash`."
             ) from None
 
+    def sensor_names(self) -> list[str]:
+        """Each channel's part name. Older firmware knows only the channels' own names."""
+        try:
+            return list(self.request("sensors")["sensors"])
+        except NoFirmwareError:
+            return list(self.status().channels)
+
     def next_event(self, timeout_s: float) -> Line | None:
         deadline = time.monotonic() + timeout_s
         while True:
+            self.while_waiting()
             while self._lines:
                 line = self._lines.popleft()
                 if line.kind != "reply":

@@ -2,7 +2,7 @@ import shlex
 
 import numpy as np
 
-from meatnose.commands import split_list
+from meatnose.command_line import split_list
 from meatnose.files.spreadsheet import read_csv
 from meatnose.studies.oens.classifiers import KNN, SVM
 from tests.support.cli import run, run_json

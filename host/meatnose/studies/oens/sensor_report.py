@@ -1,14 +1,11 @@
 """The sensor advice in words, down to the command that follows it."""
 
-import csv
-import io
 import os
-import shlex
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from meatnose.command_line import join_list, quote
 from meatnose.report.page import Callout, Command, Section, Table, percent, share
 from meatnose.report.plots import Panel, Series, line_plot
 from meatnose.studies.oens.sensors import TOLERANCE, SensorAdvice, SensorSet
@@ -32,14 +29,14 @@ def sensor_summary(signals: Signals, advice: SensorAdvice) -> dict[str, Any]:
     shares = {recording.pork_percent for recording in signals.recordings}
     path = str(signals.dataset.path)
     path = os.path.join(os.curdir, path) if path.startswith("-") else path
-    arguments = ["meatnose", "train", path, "--out", "model", "--sensors", _comma_separated(kept)]
+    arguments = ["meatnose", "train", path, "--out", "model", "--sensors", join_list(kept)]
     return {
         "keep": kept,
         "leave_out": spare,
         "held_out_accuracy": advice.advised.nested_accuracy,
         "all_sensors_held_out_accuracy": advice.sets[0].nested_accuracy,
         "advice": words,
-        "command": " ".join(map(_quoted, arguments)),
+        "command": " ".join(map(quote, arguments)),
         "reminders": [_CLEAN_REMINDER] * (None in shares),
     }
 
@@ -93,19 +90,6 @@ def sensor_section(signals: Signals, advice: SensorAdvice) -> Section:
             Command(summary["command"]),
         ],
     )
-
-
-def _quoted(argument: str) -> str:
-    if os.name == "nt" and shlex.quote(argument) != argument:
-        return '"' + argument.replace('"', '""') + '"'
-    return shlex.quote(argument)
-
-
-def _comma_separated(items: Sequence[str]) -> str:
-    """A list as the command line takes it, with quotes around a name that holds a comma."""
-    line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(items)
-    return line.getvalue()
 
 
 def _names(signals: Signals, sensors: SensorSet) -> list[str]:
