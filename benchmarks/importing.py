@@ -15,7 +15,7 @@ import openpyxl
 from benchmarks.command import Finished, run_meatnose
 from benchmarks.real_sets import real_data
 from meatnose import limits
-from meatnose.console import print_table
+from meatnose.commands.console import print_table
 from meatnose.dataset import load_dataset
 
 _MOST_TIMES_PANDAS = 1.5

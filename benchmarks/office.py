@@ -19,7 +19,7 @@ import numpy as np
 
 from benchmarks.command import Cost, run_meatnose
 from meatnose.boards import load_board
-from meatnose.console import print_table
+from meatnose.commands.console import print_table
 from meatnose.dataset import edit_dataset
 from meatnose.dataset.counts import as_recording
 from meatnose.field.access import edit_journal

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.real_sets import import_real_set
-from meatnose.console import print_table
+from meatnose.commands.console import print_table
 from meatnose.dataset import Dataset
 from meatnose.dataset.recording import Floats
 from meatnose.simulator.disturbance import Disturbance

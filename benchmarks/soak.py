@@ -14,7 +14,7 @@ from typing import Final
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from meatnose.console import progress
+from meatnose.commands.console import progress
 from meatnose.errors import MeatnoseError
 from meatnose.link.lines import Line
 from meatnose.model import Model, load_model

@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.soak import TESTS_A_DAY, Soak
 from meatnose.boards import Board, load_board
-from meatnose.console import print_table, progress
+from meatnose.commands.console import print_table, progress
 from meatnose.model import Model
 from meatnose.simulator.demo import MEATS, Demo, judge
 from meatnose.simulator.disturbance import UNDISTURBED, Disturbance

@@ -9,6 +9,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 FIRMWARE, CODEGEN, HOST = "meatnose_firmware", "meatnose_codegen", "meatnose"
 FOLDERS = {FIRMWARE: "firmware", CODEGEN: "codegen", HOST: "host"}
+FRONT_ENDS = {"__main__", "cli", "commands", "studio"}
 # From the bottom up.
 FIRMWARE_LAYERS = (
     {"screening", "states", "config"},
@@ -90,3 +91,26 @@ def test_the_firmware_imports_only_from_lower_layers(imports):
         and layer[importer[1]] <= layer[imported[1]]
     ]
     assert upward == []
+
+
+def speaks_to_a_person(node):
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+        return node.func.id in ("print", "input")
+    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+        return node.value.id == "sys" and node.attr in ("stdin", "stdout", "stderr")
+    return any(name[0] in ("rich", "typer", "nicegui") for name in names_imported(node, ()))
+
+
+def test_nothing_below_the_front_ends_prints_prompts_or_draws(imports):
+    package = ROOT / "host" / HOST
+    # Code in `on_board` and `chip` runs under MicroPython, whose `print` is the serial port.
+    exempt = {*FRONT_ENDS, "on_board", "chip"}
+    speaking = [
+        f"{path.relative_to(package)}:{node.lineno}"
+        for path in package.rglob("*.py")
+        if not exempt & set(path.relative_to(package).with_suffix("").parts)
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if speaks_to_a_person(node)
+    ]
+    assert speaking == []
+    assert {by[1] for by, of in imports if of[0] == HOST and of[1] in FRONT_ENDS} <= FRONT_ENDS

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from meatnose.console import print_json, print_table
+from meatnose.commands.console import print_json, print_table
 from meatnose.dataset import Dataset
 from meatnose.dataset.summary import count_contents, summarize
 

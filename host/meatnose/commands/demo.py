@@ -21,9 +21,9 @@ def command(
     import shlex
     import sys
 
+    from meatnose.commands.console import print_table
     from meatnose.commands.model_summary import calibration_lines, summary_text
     from meatnose.commands.terminal import Terminal
-    from meatnose.console import print_table
     from meatnose.simulator.micropython import find_micropython
     from meatnose.simulator.screen_image import to_text
 

@@ -44,8 +44,8 @@ def command(
 
     from meatnose.agent.doctor import examine_port
     from meatnose.agent.first_run import check_first_run
+    from meatnose.commands.console import print_json
     from meatnose.commands.live_levels import LevelsTerminal
-    from meatnose.console import print_json
     from meatnose.errors import MeatnoseError
     from meatnose.link.ports import find_port
 
@@ -65,7 +65,7 @@ def command(
 
 
 def _print(checkup: "Checkup") -> None:
-    from meatnose.console import print_table
+    from meatnose.commands.console import print_table
     from meatnose.dataset.unit_names import show_unit
     from meatnose.field.verdicts import local_time
     from meatnose.link.status import (

@@ -41,8 +41,8 @@ def command(
       meatnose flash --model stall-model
     """
     from meatnose.boards import load_board
+    from meatnose.commands.console import note, print_json
     from meatnose.commands.terminal import Terminal
-    from meatnose.console import note, print_json
     from meatnose.dataset.unit_names import show_unit
     from meatnose.errors import MeatnoseError
     from meatnose.flashing.flash import flash, roll_back

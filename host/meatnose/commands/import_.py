@@ -69,8 +69,8 @@ def command(
     Example:
       meatnose import logs/beef_*.csv --label beef --phases 10,80,90 --out meat
     """
+    from meatnose.commands.console import note
     from meatnose.commands.contents import show_after_adding
-    from meatnose.console import note
     from meatnose.dataset.unit_names import named_unit
     from meatnose.importing import ImportOptions, import_logs
 

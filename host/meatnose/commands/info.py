@@ -16,9 +16,9 @@ def command(
     Example:
       meatnose info pork
     """
+    from meatnose.commands.console import print_json
     from meatnose.commands.contents import print_summary
     from meatnose.commands.terminal import Terminal
-    from meatnose.console import print_json
     from meatnose.dataset import summarize
     from meatnose.field.access import current_dataset
 

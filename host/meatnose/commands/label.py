@@ -52,7 +52,7 @@ def command(
     """
     from dataclasses import asdict
 
-    from meatnose import console
+    from meatnose.commands import console
     from meatnose.commands.terminal import Terminal
     from meatnose.dataset import AIR
     from meatnose.dataset.names import clean_name

@@ -27,9 +27,9 @@ def command(
     from contextlib import suppress
 
     from meatnose.agent.monitor import follow
+    from meatnose.commands.console import note, print_json
     from meatnose.commands.live_levels import show_levels
     from meatnose.commands.terminal import Terminal
-    from meatnose.console import note, print_json
     from meatnose.dataset.unit_names import show_unit
     from meatnose.field.verdicts import in_words
     from meatnose.link.connection import connect

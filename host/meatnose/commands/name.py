@@ -23,8 +23,8 @@ def command(
     Example:
       meatnose name stall Melati --unit 5f70
     """
+    from meatnose.commands.console import print_json, print_table
     from meatnose.commands.terminal import Terminal
-    from meatnose.console import print_json, print_table
     from meatnose.field.units import list_units, rename_unit
 
     if name is not None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from meatnose import console
+from meatnose.commands import console
 from meatnose.model.prediction import Prediction
 from meatnose_firmware.screening.verdict import DECIDED, FAULT, UNSURE
 

@@ -24,8 +24,8 @@ def command(
     from dataclasses import asdict
 
     from meatnose.agent.pull import pull
+    from meatnose.commands.console import print_json
     from meatnose.commands.terminal import Terminal
-    from meatnose.console import print_json
     from meatnose.field.table import TABLE_FILE
     from meatnose.link.connection import connect
     from meatnose.link.ports import find_port

@@ -42,8 +42,8 @@ def command(
       meatnose report stall --out march.html --since 2027-03-01 --language id
       meatnose report stall --out test-142.html --test 142 --unit Melati
     """
+    from meatnose.commands.console import print_json
     from meatnose.commands.terminal import Terminal
-    from meatnose.console import print_json
     from meatnose.errors import MeatnoseError
     from meatnose.files.durable import write_atomically
 

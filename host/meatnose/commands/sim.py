@@ -59,8 +59,8 @@ def command(
     import sys
 
     from meatnose.boards import load_board
+    from meatnose.commands.console import print_json
     from meatnose.commands.terminal import Terminal
-    from meatnose.console import print_json
     from meatnose.errors import MeatnoseError
     from meatnose.simulator.micropython import find_micropython
 

@@ -17,7 +17,7 @@ from rich.text import Text
 
 from meatnose.dataset import AIR
 from meatnose.errors import MeatnoseError
-from meatnose.simulator.disturbance import UNDISTURBED, Disturbance
+from meatnose.simulator.disturbance import UNDISTURBED, examples
 from meatnose.simulator.operator import Operator
 from meatnose.simulator.pace import Pace
 from meatnose.simulator.samples import SOLVENT
@@ -110,7 +110,7 @@ class SimScreen:
             self._unit.break_sensor(self._channel, following[0])
 
     def _next_disturbance(self) -> None:
-        choices = list(_disturbances(self._channel).items())
+        choices = list(examples(self._channel).items())
         self._disturbance_number = (self._disturbance_number + 1) % len(choices)
         self._disturbance_name, self._unit.disturbance = choices[self._disturbance_number]
 
@@ -167,19 +167,6 @@ class SimScreen:
         for line in keys:
             line.highlight_regex(r"\[[^]]+\]", "cyan")
         return Group(screen, *self._status(), *keys)
-
-
-def _disturbances(channel: int) -> dict[str, Disturbance]:
-    return {
-        "none": UNDISTURBED,
-        "odour 2 s early": Disturbance(late_s=-2),
-        "odour 5 s late": Disturbance(late_s=5),
-        f"{channel + 1} gain 125 %": Disturbance(gain={channel: 1.25}),
-        f"{channel + 1} sensitivity 70 %": Disturbance(sensitivity={channel: 0.7}),
-        "weak sample": Disturbance(strength=0.3),
-        "added sulphides": Disturbance(sulphides=1),
-        "added alcohols": Disturbance(alcohols=1),
-    }
 
 
 def check_terminal() -> None:

@@ -51,8 +51,8 @@ def command(
     Example:
       meatnose study oens pork --out pork-study
     """
+    from meatnose.commands.console import print_json
     from meatnose.commands.terminal import Terminal
-    from meatnose.console import print_json
     from meatnose.dataset import load_dataset
 
     options = {"windows": windows, "repeats": repeats, "trees": trees}
@@ -75,7 +75,7 @@ def command(
 
 
 def _print_summary(summary: dict[str, Any]) -> None:
-    from meatnose.console import print_table
+    from meatnose.commands.console import print_table
     from meatnose.report.page import percent
     from meatnose.report.wording import SIMULATED
     from meatnose.studies.output import NAMES, SEARCHED

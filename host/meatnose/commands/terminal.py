@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
-from meatnose import console
+from meatnose.commands import console
 from meatnose.front_end import FrontEnd, Question
 
 

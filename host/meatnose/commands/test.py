@@ -22,8 +22,8 @@ def command(
       meatnose test --port COM3
     """
     from meatnose.agent.testing import VerdictGiven, explain, run_test
+    from meatnose.commands.console import print_json
     from meatnose.commands.terminal import Terminal
-    from meatnose.console import print_json
     from meatnose.dataset.unit_names import show_unit
     from meatnose.field.verdicts import in_words
     from meatnose.front_end import Event, Question

@@ -71,7 +71,7 @@ def options_from(given: dict[str, Any]) -> "TrainOptions":
 
 
 def print_model(model: "Model", dataset: Path, as_json: bool) -> None:
-    from meatnose import console
+    from meatnose.commands import console
     from meatnose.commands.model_summary import summary_json, summary_text
     from meatnose.dataset.unit_names import unit_names
 

@@ -34,8 +34,8 @@ def command(
     """
     from dataclasses import asdict
 
+    from meatnose.commands.console import print_json
     from meatnose.commands.terminal import Terminal
-    from meatnose.console import print_json
     from meatnose.dataset.unit_names import unit_names
     from meatnose.errors import MeatnoseError
     from meatnose.field.access import read_journal

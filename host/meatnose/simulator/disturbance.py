@@ -55,3 +55,17 @@ class Disturbance:
 
 
 UNDISTURBED = Disturbance()
+
+
+def examples(channel: int) -> dict[str, Disturbance]:
+    """By name, for a person to choose from. Two of them affect this channel."""
+    return {
+        "none": UNDISTURBED,
+        "odour 2 s early": Disturbance(late_s=-2),
+        "odour 5 s late": Disturbance(late_s=5),
+        f"{channel + 1} gain 125 %": Disturbance(gain={channel: 1.25}),
+        f"{channel + 1} sensitivity 70 %": Disturbance(sensitivity={channel: 0.7}),
+        "weak sample": Disturbance(strength=0.3),
+        "added sulphides": Disturbance(sulphides=1),
+        "added alcohols": Disturbance(alcohols=1),
+    }
