@@ -27,6 +27,10 @@ class Disturbance:
     # Seasoning. Plain beef gives off 1 of sulphides and 0.6 of alcohols.
     sulphides: float = 0
     alcohols: float = 0
+    # Rancid fat. Plain beef gives off 0.15 of aldehydes, and pork 2.6.
+    aldehydes: float = 0
+    # Aldehydes in the room's air, which reach the sensors with the clean air and the sample alike.
+    background: float = 0
     # The sensors recover as slowly as those of the real wine set.
     slow_tail: bool = False
     # By how much moving air raises the logarithm of each sensor's resistance.
@@ -38,7 +42,8 @@ class Disturbance:
                 f"The odour can be from {_EARLIEST_S} s early to {_LATEST_S} s late."
             )
         factors = (*self.gain.values(), *self.sensitivity.values(), self.strength)
-        for amount in (*factors, self.sulphides, self.alcohols, self.cooling):
+        odours = (self.sulphides, self.alcohols, self.aldehydes, self.background)
+        for amount in (*factors, *odours, self.cooling):
             if not 0 <= amount <= _LARGEST_AMOUNT:
                 raise MeatnoseError(
                     f"A factor or a seasoning is from 0 to {_LARGEST_AMOUNT}, not {amount:g}."
@@ -51,6 +56,7 @@ class Disturbance:
         seasoned = odour.copy()
         seasoned[VOLATILES.index("sulphides")] += self.sulphides
         seasoned[VOLATILES.index("alcohols")] += self.alcohols
+        seasoned[VOLATILES.index("aldehydes")] += self.aldehydes
         return seasoned * self.strength
 
 

@@ -47,9 +47,11 @@ class Individual:
         fitted_at = [age for each, age in self.replacements if each == channel]
         random = draw(self.number, "sensor", channel, len(fitted_at))
         made = random.normal(0, _BETWEEN_SENSORS) * bool(self.number or fitted_at)
-        # Drift slows down, as a random walk's does.
-        age = (self.age_days - max(fitted_at, default=0)) / _AGEING_DAYS
-        return np.asarray(made + random.normal(0, _AFTER_AGEING) * np.sqrt(age))
+        # Ageing is a random walk with one step a day. Part of a day takes part of its step.
+        age_days = self.age_days - max(fitted_at, default=0)
+        shares = np.minimum(age_days - np.arange(age_days), 1)
+        steps = random.normal(0, _AFTER_AGEING, (len(shares), len(_AFTER_AGEING)))
+        return np.asarray(made + shares @ steps / np.sqrt(_AGEING_DAYS))
 
 
 TYPICAL = Individual()

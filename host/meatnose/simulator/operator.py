@@ -19,6 +19,7 @@ Fields = dict[str, Any]
 _IDLE = (states.READY, states.FAULT)
 _PROMPTS = (states.INSERT, states.REMOVE)
 _TURN_S = 1.0
+_HOLD_S = 1.5
 _ANSWER_S = 5.0
 # Longer than the longest warm-up or test that a board file allows.
 _PATIENCE_S = 4 * 24 * 3600
@@ -70,6 +71,11 @@ class Operator:
             self._take_chosen_sample()
         self._follow_prompt()
         self.unit.press(duration_s)
+
+    def hold(self) -> None:
+        """Hold the button, and let the unit answer."""
+        self.unit.press(_HOLD_S)
+        self.unit.run(_TURN_S)
 
     def turn(self) -> None:
         """Let a little time pass."""

@@ -5,7 +5,6 @@ import zlib
 import numpy as np
 
 from meatnose.dataset.recording import AIR, Floats
-from meatnose.errors import MeatnoseError
 from meatnose.field.shares import known_pork_percent
 
 SOLVENT = "solvent"
@@ -26,14 +25,6 @@ _SPECIMEN_VOLATILE = 0.03
 def draw(seed: int, *keys: object) -> np.random.Generator:
     """Random numbers that depend on nothing but the seed and the keys."""
     return np.random.default_rng([seed, *(zlib.crc32(ascii(key).encode()) for key in keys)])
-
-
-def check_sample(name: str) -> None:
-    if name not in _ODOURS and not known_pork_percent(name):
-        raise MeatnoseError(
-            f"The simulator has no sample {name!r}. "
-            f"Use {', '.join(_ODOURS)}, or beef with a share of pork such as pork25."
-        )
 
 
 def odour(name: str, specimen: str, seed: int) -> Floats:

@@ -4,15 +4,13 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import replace
-from typing import Any
 
+from meatnose.dataset.names import clean_name
 from meatnose.errors import MeatnoseError
 from meatnose.link.lines import Line, verdict_for_json
-from meatnose.simulator.disturbance import UNDISTURBED
+from meatnose.simulator.changes import CHANGES, apply_change
 from meatnose.simulator.operator import Operator
 from meatnose.simulator.pace import Pace
-from meatnose.simulator.samples import check_sample
 from meatnose.simulator.unit import SimulatedUnit
 from meatnose_firmware import states
 
@@ -54,53 +52,20 @@ class Script:
         match line.split():
             case []:
                 pass
-            case ["sample", name]:
-                check_sample(name)
-                self._operator.choose(name)
+            case ["sample", _, *_]:
+                self._operator.choose(_sample(line.split(maxsplit=1)[1]))
             case ["press"]:
                 self._wait_for_firmware()
                 self._operator.test()
-            case ["unplug", number]:
-                self._unit.break_sensor(self._channel(number), "unplugged")
-            case ["plug", number]:
-                self._unit.mend_sensor(self._channel(number))
-            case ["power-cycle"]:
-                self._unit.power_cycle()
-            case ["age", days]:
-                self._unit.individual = self._unit.individual.aged(_amount(days))
-            case ["replace", number]:
-                self._unit.individual = self._unit.individual.with_new_sensor(self._channel(number))
-            case ["early", seconds]:
-                self._disturb(late_s=-_amount(seconds))
-            case ["late", seconds]:
-                self._disturb(late_s=_amount(seconds))
-            case ["gain" | "sensitivity" as name, number, factor]:
-                others = getattr(self._unit.disturbance, name)
-                self._disturb(**{name: {**others, self._channel(number): _amount(factor)}})
-            case ["strength" | "sulphides" | "alcohols" | "cooling" as name, amount]:
-                self._disturb(**{name: _amount(amount)})
-            case ["slow-tail"]:
-                self._disturb(slow_tail=True)
-            case ["undisturbed"]:
-                self._unit.disturbance = UNDISTURBED
-            case _:
+            case ["hold"]:
+                self._wait_for_firmware()
+                self._operator.wait_until_idle()
+                self._operator.hold()
+            case _ if not apply_change(self._unit, line):
                 raise MeatnoseError(
                     f"Cannot read the line {line.strip()!r}. "
-                    "Use sample NAME, press, unplug CHANNEL, plug CHANNEL, power-cycle, "
-                    "age DAYS, replace CHANNEL, "
-                    "early SECONDS, late SECONDS, gain CHANNEL FACTOR, sensitivity CHANNEL FACTOR, "
-                    "strength FACTOR, sulphides AMOUNT, alcohols AMOUNT, cooling AMOUNT, "
-                    "slow-tail or undisturbed."
+                    f"Use sample NAME, press, hold, {CHANGES}."
                 )
-
-    def _disturb(self, **changes: Any) -> None:
-        self._unit.disturbance = replace(self._unit.disturbance, **changes)
-
-    def _channel(self, number: str) -> int:
-        count = len(self._unit.board.channels)
-        if number not in map(str, range(1, count + 1)):
-            raise MeatnoseError(f"There is no channel {number}. This unit has 1 to {count}.")
-        return int(number) - 1
 
     def _wait_for_firmware(self) -> None:
         give_up_at = time.monotonic() + _FLASH_PATIENCE_S
@@ -124,8 +89,6 @@ class Script:
         self._emit({"event": event, "time_s": round(self._unit.time_s, 3), **fields})
 
 
-def _amount(word: str) -> float:
-    try:
-        return float(word)
-    except ValueError:
-        raise MeatnoseError(f"{word!r} is not a number such as 2 or 0.5.") from None
+def _sample(name: str) -> str:
+    """The sample that `record` would put in for a label of this name."""
+    return clean_name(name, "sample").lower()

@@ -122,7 +122,8 @@ class SensorArray:
         self._number = individual.number
 
     def disturb(self, disturbance: Disturbance) -> None:
-        """Take on its gains, sensitivities, tail and cooling."""
+        """Take on its gains, sensitivities, tail, cooling and background."""
+        self._background = disturbance.background
         self._tail = _SLOW_TAIL_SLOWER if disturbance.slow_tail else 1
         self._cooling = disturbance.cooling
         self._gain, self._response_factor = (
@@ -172,7 +173,9 @@ class SensorArray:
         shared += self._cooling * self._draught.at(times_s)[:, 0]
         shared += (self.climate(times_s) - _USUAL_CLIMATE) @ _CLIMATE_EFFECT
         drift = self._day_baseline + _BASELINE_SWING * self._swing(times_s)[:, 2:]
-        response = self._exponent * np.log1p(self._gas.at(times_s) + self._clinging.at(times_s))
+        room = self._background * self._sensitivity[:, VOLATILES.index("aldehydes")]
+        gas = room + self._gas.at(times_s) + self._clinging.at(times_s)
+        response = self._exponent * np.log1p(gas)
         response *= self._response_factor
         resistance = self._resistance * np.exp(shared[:, np.newaxis] + drift - response)
         counts = RAIL_COUNTS / (1 + resistance) * (1 + _NOISE * self.noise(times_s))

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -120,6 +121,20 @@ class SimulatedUnit(Circuit):
         with self.lock:
             self.power_off()
             self.power_on()
+
+    def age(self, days: float) -> None:
+        """Leave it switched off for so long. Its sensors age, and the calendar moves on."""
+        with self.lock:
+            self.individual = self.individual.aged(days)
+            if not days:
+                return
+            was_on = self.powered
+            self.power_off()
+            self.freeze(timedelta(days).total_seconds())
+            if days >= 1:
+                self.set_day(f"aged {self.individual.age_days:g} days")
+            if was_on:
+                self.power_on()
 
     def cut_power_at_flash_operation(self, number: int) -> None:
         """Tear that erase or write, counting from 1 and from now. Zero calls it off."""

@@ -131,3 +131,16 @@ def test_an_empty_chamber_is_never_seasoned(in_a_data_set):
 def test_a_channel_that_is_not_there_is_refused(in_a_data_set):
     with pytest.raises(MeatnoseError, match="no channel 8"):
         in_a_data_set(Disturbance(gain={8: 2}))
+
+
+def test_a_background_odour_raises_the_clean_air_and_dulls_the_response(in_a_data_set):
+    plain, smelly = in_a_data_set(UNDISTURBED), in_a_data_set(Disturbance(background=0.2))
+    assert smelly[0, MQ_138] > 1.1 * plain[0, MQ_138]
+    assert smelly[0, MQ_137] < 1.01 * plain[0, MQ_137]
+    assert smelly[LAST, MQ_138] / smelly[0, MQ_138] < 0.92 * plain[LAST, MQ_138] / plain[0, MQ_138]
+
+
+def test_rancid_beef_smells_stronger_to_the_sensor_that_finds_pork(in_a_data_set):
+    fresh, rancid = (in_a_data_set(Disturbance(aldehydes=each), "beef") for each in (0, 0.25))
+    assert_array_equal(rancid[:DELAY], fresh[:DELAY])
+    assert (rancid[LAST] / fresh[LAST]).argmax() == MQ_138

@@ -28,6 +28,14 @@ def test_units_differ_and_age_about_as_much_as_the_twin_arrays():
     assert (aged - new).std(axis=0).mean() == pytest.approx(0.28, abs=0.06)
 
 
+def test_ageing_is_a_random_walk_so_one_month_says_nothing_of_the_next():
+    units = [Individual(number) for number in range(1, 41)]
+    states = [[log_responses(each.aged(days)) for each in units] for days in (0, 30, 60)]
+    first, second = np.diff(states, axis=0).reshape(2, -1)
+    assert abs(np.corrcoef(first, second)[0, 1]) < 0.15
+    assert second.std() == pytest.approx(first.std(), rel=0.15)
+
+
 def test_a_new_sensor_changes_its_own_channel_only():
     old = Individual(3).aged(30)
     changed = log_responses(old.with_new_sensor(5)) != log_responses(old)

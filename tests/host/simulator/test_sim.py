@@ -108,7 +108,7 @@ def test_a_disturbance_in_a_script_holds_until_it_is_called_off(flashed):
 @pytest.mark.parametrize(
     ("line", "complaint"),
     [
-        ("sample tofu", "no sample 'tofu'"),
+        ("sample " + "tofu" * 60, "at most 200 characters"),
         ("unplug 0", "1 to 8"),
         ("jump", "'jump'"),
         ("gain 9 2", "1 to 8"),
