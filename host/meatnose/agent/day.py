@@ -73,7 +73,7 @@ class DayPlan:
 
 def plan_day(out: Path, status: Status, day: Day) -> DayPlan:
     if day.calibration:
-        day = replace(day, labels=_panel_labels(out, day))
+        day = replace(day, labels=panel_labels(out, day))
     if sum(status.timing[1:]) > limits.RECORDING_FRAMES:
         raise MeatnoseError(f"A recording has at most {limits.RECORDING_FRAMES:,} frames.")
     stored = load_dataset(out).recordings if is_dataset(out) else ()
@@ -94,7 +94,7 @@ def plan_day(out: Path, status: Status, day: Day) -> DayPlan:
     return DayPlan(day, status, shares, turns, remaining, calibration)
 
 
-def _panel_labels(out: Path, day: Day) -> Sequence[str]:
+def panel_labels(out: Path, day: Day) -> Sequence[str]:
     """A calibration needs every label that the data set would train."""
     recordings = load_dataset(out).trainable() if is_dataset(out) else []
     counts = Counter(each.label for each in recordings if not each.is_test)

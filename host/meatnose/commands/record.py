@@ -60,7 +60,7 @@ def command(
     """
     from datetime import date
 
-    from meatnose.agent.day import Day
+    from meatnose.agent.day import Day, panel_labels
     from meatnose.agent.record import record
     from meatnose.commands.contents import show_after_adding
     from meatnose.commands.live_levels import LevelsTerminal
@@ -85,6 +85,9 @@ def command(
         calibration,
         in_step,
     )
+    if calibration:
+        # A data set that cannot serve is refused before the wait for the unit.
+        panel_labels(out, wanted)
     terminal = LevelsTerminal()
     with connect(find_port(port), front_end=terminal) as unit:
         record(unit, out, wanted, terminal)
