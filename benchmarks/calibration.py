@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.real_sets import real_data
 from meatnose.agent.plan import PLANNED_DAYS, blanks_for, specimens_for_validation
 from meatnose.api import Dataset, Recording, TrainOptions, train
+from meatnose.dataset import load_dataset
 from meatnose.evidence.bounds import PANEL_SPECIMENS
 from meatnose.field.shares import known_pork_percent
 from meatnose.importing import ImportOptions, import_logs
@@ -51,7 +52,8 @@ def twin(folder: Path) -> bool:
     for unit in units:
         files = sorted(real_data().glob(f"twin/{unit}_*.csv"))
         options = ImportOptions(phases_s=(55, 100, 75), unit=unit)
-        dataset = import_logs(files, folder / "twin", options, tell=lambda _: None)
+        import_logs(files, folder / "twin", options)
+    dataset = load_dataset(folder / "twin")
     labels, random = (
         sorted({str(each.label) for each in dataset.recordings}),
         np.random.default_rng(1),

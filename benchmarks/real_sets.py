@@ -56,7 +56,8 @@ def import_real_set(name: str, folder: Path) -> Dataset:
     pattern, options = _SETS[name]
     # A_2 comes before A_10, since blocks of recordings are held out in this order.
     files = sorted(real_data().glob(pattern), key=lambda file: (file.parent, len(file.name), file))
-    return import_logs(files, folder / name, options, tell=lambda _: None)
+    import_logs(files, folder / name, options)
+    return load_dataset(folder / name)
 
 
 def ten_times(usual: Dataset, out: Path) -> Dataset:

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -58,6 +59,9 @@ def command(
     encoding: Annotated[
         str, option("NAME", "Of text files, if not UTF-8: cp1252, utf-16...")
     ] = "utf-8-sig",
+    preview: Annotated[
+        bool, typer.Option("--preview", help="Show what would be added, and add nothing.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Add logs from any rig to a data set.
@@ -69,10 +73,13 @@ def command(
     Example:
       meatnose import logs/beef_*.csv --label beef --phases 10,80,90 --out meat
     """
-    from meatnose.commands.console import note
+    from meatnose.commands.console import note, print_json
     from meatnose.commands.contents import show_after_adding
+    from meatnose.commands.import_account import describe_import
+    from meatnose.commands.terminal import Terminal
+    from meatnose.dataset import load_dataset
     from meatnose.dataset.unit_names import named_unit
-    from meatnose.importing import ImportOptions, import_logs
+    from meatnose.importing import ImportOptions, import_logs, preview_logs
 
     options = ImportOptions(
         label=label,
@@ -88,8 +95,13 @@ def command(
         breaks=breaks,
         encoding=encoding,
     )
-    dataset = import_logs(files, out, options, note if as_json else print)
-    show_after_adding(dataset, as_json)
+    account = (preview_logs if preview else import_logs)(files, out, options, Terminal())
+    for line in describe_import(account, preview):
+        (note if as_json else print)(line)
+    if not preview:
+        show_after_adding(load_dataset(out), as_json)
+    elif as_json:
+        print_json(asdict(account))
 
 
 def _seconds(phases: str | None) -> list[float] | None:

@@ -4,7 +4,9 @@ sources -> text_log, records, workbook -> layout, table -> roles -> clock, cutti
 files      rows of text cells             columns          meaning  recordings        data set
 """
 
-from meatnose.importing.importer import import_logs
+from meatnose.importing.account import Account
+from meatnose.importing.headings import Role
+from meatnose.importing.importer import import_logs, preview_logs
 from meatnose.importing.options import ImportOptions
 
-__all__ = ["ImportOptions", "import_logs"]
+__all__ = ["Account", "ImportOptions", "Role", "import_logs", "preview_logs"]

@@ -1,15 +1,16 @@
 """Adding what was read to the data set: under a name of its own, and only once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from meatnose.dataset import DatasetEditor, Frames, Recording
+from meatnose.dataset import Dataset, Frames, Recording
 from meatnose.dataset.frame_file import fingerprint, fingerprint_in
 from meatnose.dataset.names import check_spelling
 from meatnose.errors import MeatnoseError
 from meatnose.importing.clock import typical_step
 from meatnose.importing.options import FIELDS
+from meatnose.importing.sizes import check_recording_count
 
 # A recording is partial if it ends this early in its sample phase.
 _PARTIAL_SHARE = 0.9
@@ -43,17 +44,28 @@ def describe(
 
 
 class Collector:
-    def __init__(self, editor: DatasetEditor) -> None:
-        self._editor = editor
-        dataset = editor.dataset
-        self.channels = dataset.channels
-        self._names = {recording.name for recording in dataset.recordings}
-        self._labels = {recording.label for recording in dataset.recordings}
+    """A new data set has no `dataset` yet, and a preview has no `store`."""
+
+    def __init__(
+        self,
+        channels: Sequence[str],
+        dataset: Dataset | None = None,
+        store: Callable[[Recording, Frames], None] | None = None,
+    ) -> None:
+        self.channels, self._store = channels, store
+        self._names: set[str] = set()
+        self._labels: set[str | None] = set()
         self._repeats: dict[str, int] = {}
         self._earlier: dict[str, list[_Held]] = {}  # by the fingerprint of the gas values
         self._this_file: list[tuple[str, _Held]] = []
+        if dataset:
+            self._take_stock(dataset)
+
+    def _take_stock(self, dataset: Dataset) -> None:
         for recording in dataset.recordings:
             dataset.frames(recording)  # Damage must stop the import before it changes anything.
+            self._names.add(recording.name)
+            self._labels.add(recording.label)
             gas_print, time_print, _ = fingerprint_in(dataset.files[recording.name].name)
             self._earlier.setdefault(gas_print, []).append(_Held(recording, time_print))
 
@@ -68,14 +80,14 @@ class Collector:
             )
         return [places[channel.casefold()] for channel in self.channels]
 
-    def add(self, recording: Recording, frames: Frames, qualifier: str) -> Recording | None:
-        """Add the recording, or return the one that already holds its readings."""
+    def add(self, recording: Recording, frames: Frames, qualifier: str) -> tuple[Recording, bool]:
+        """The recording as the data set holds it, and whether it is new there."""
         gas_print, time_print, _ = fingerprint(frames)
         new = _Held(recording, time_print)
         if twins := self._earlier.get(gas_print):
             for twin in twins:
                 if not _difference(twin, new):
-                    return twin.recording
+                    return twin.recording, False
             raise MeatnoseError(
                 f"the same readings are already there as {twins[0].recording.name!r}, with "
                 f"{_difference(twins[0], new)}. To replace that recording, first delete its row "
@@ -85,9 +97,11 @@ class Collector:
             check_spelling([recording.label], self._labels)
             self._labels.add(recording.label)
         recording = replace(recording, name=self._free_name(recording.name, qualifier))
-        self._editor.add(recording, frames)
+        check_recording_count(len(self._names))
+        if self._store:
+            self._store(recording, frames)
         self._this_file.append((gas_print, _Held(recording, time_print)))
-        return None
+        return recording, True
 
     def finish_file(self) -> None:
         """A file's own recordings are never copies of each other, however alike they are."""

@@ -1,4 +1,4 @@
-"""Importing files one at a time, and committing all of them or none."""
+"""Reading files one at a time, and adding all of them to a data set or none."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -6,8 +6,10 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from meatnose.dataset import Dataset, edit_dataset, is_dataset, load_dataset
+from meatnose.dataset import edit_dataset, is_dataset, load_dataset
 from meatnose.errors import MeatnoseError
+from meatnose.front_end import SILENT, FrontEnd
+from meatnose.importing.account import Account, TableAccount
 from meatnose.importing.cells import tidy
 from meatnose.importing.collecting import Collector, describe
 from meatnose.importing.naming import check_same_order
@@ -21,97 +23,100 @@ from meatnose.importing.text_log import read_text_log
 _NO_TABLE = "no table of readings was found, with two or more rows of numbers in separate cells"
 
 
+def preview_logs(
+    paths: Sequence[Path], out: Path, options: ImportOptions, front_end: FrontEnd = SILENT
+) -> Account:
+    """Give the account or the error that `import_logs` would give, and add nothing."""
+
+    def collector_for(channels: Sequence[str]) -> Collector:
+        if not out.is_file() and not is_dataset(out):
+            return Collector(channels)
+        with edit_dataset(out, channels) as editor:  # This checks that the data set takes logs.
+            return Collector(channels, editor.dataset)
+
+    return _Import(out, options, collector_for).read(paths, front_end)
+
+
 def import_logs(
-    paths: Sequence[Path], out: Path, options: ImportOptions, tell: Callable[[str], None]
-) -> Dataset:
-    """Add files and folders of logs to a data set. `tell` hears how they were understood."""
-    sources = find_sources(paths, tell)
+    paths: Sequence[Path], out: Path, options: ImportOptions, front_end: FrontEnd = SILENT
+) -> Account:
+    """Add files and folders of logs to the data set at `out`, which is created if need be."""
+
+    def collector_for(channels: Sequence[str]) -> Collector:
+        editor = stack.enter_context(edit_dataset(out, channels))
+        return Collector(channels, editor.dataset, editor.add)
+
     with ExitStack() as stack:
-        job = _Import(out, options, tell, stack)
-        for source in sources:
-            job.add_file(source)
-    tell(job.outcome())
-    return load_dataset(out)
+        return _Import(out, options, collector_for).read(paths, front_end)
 
 
 class _Import:
-    def __init__(
-        self, out: Path, options: ImportOptions, tell: Callable[[str], None], stack: ExitStack
-    ) -> None:
-        self._out, self._options, self._tell, self._stack = out, options, tell, stack
-        self._collector: Collector | None = None
-        self._understood: list[str] = []
-        self._places: dict[str, int] = {}
-        self._rates_hz: list[float] = []  # of the recordings that were added
-        self._known = 0
+    """Only one file's frames are in memory at a time, however many files there are."""
 
-    def add_file(self, source: Source) -> None:
+    def __init__(
+        self, out: Path, options: ImportOptions, collector_for: Callable[[Sequence[str]], Collector]
+    ) -> None:
+        self._out, self._options, self._collector_for = out, options, collector_for
+        self._collector: Collector | None = None
+        self._account = Account()
+        self._places: dict[str, int] = {}
+
+    def read(self, paths: Sequence[Path], front_end: FrontEnd) -> Account:
+        sources = find_sources(paths, self._account.left_out)
+        shown_on = front_end if len(sources) > 1 else SILENT
+        with shown_on.progress("Reading the logs", len(sources)) as advance:
+            for source in sources:
+                self._read_file(source)
+                advance()
+        front_end.check_cancelled()
+        return self._account
+
+    def _read_file(self, source: Source) -> None:
         path, options = source.path, self._options
         with _naming(str(path), options):
             stated = _stated_fields(path, options)
-        tables = 0
+        tables_before = len(self._account.tables)
         for sheet in _sheets(path, options):
             place = str(path) if sheet.name is None else f"{path}, sheet {sheet.name!r}"
             match = re.search(options.sheet_pattern or "", sheet.name or "")
             if sheet.name is not None and match is None:
-                self._tell(f"{place}: left out by --sheet-pattern")
+                self._account.left_out[place] = "--sheet-pattern does not match its name"
                 continue
             with _naming(place, options, sheet):
-                table = read_table(sheet, options)
-                if table and options.names_every_column:
+                if not (table := read_table(sheet, options)):
+                    self._account.left_out[place] = _NO_TABLE
+                    continue
+                if options.names_every_column:
                     check_same_order([each.heading for each in table.columns], self._places)
-                fields = _groups(match) | stated
-                reading = table and read_recordings(table, options, fields, source.label)
-            if reading:
-                tables += 1
-                self._add_reading(reading, path, sheet, place)
-            elif sheet.name is not None:
-                self._tell(f"{place}: left out, since {_NO_TABLE}")
-        if not (tables and self._collector):
+                reading = read_recordings(table, options, _groups(match) | stated, source.label)
+            self._collect(reading, path, sheet, place)
+        if len(self._account.tables) == tables_before or not self._collector:
             raise MeatnoseError(f"{path}: {_NO_TABLE if path.stat().st_size else 'it is empty'}.")
         self._collector.finish_file()
 
-    def _add_reading(self, reading: Reading, path: Path, sheet: Sheet, place: str) -> None:
-        collector = self._open(reading.channels)
-        if reading.understood != self._understood:
-            self._understood = reading.understood
-            self._tell("\n  ".join([f"{place} (and any like it):", *reading.understood]))
+    def _collect(self, reading: Reading, path: Path, sheet: Sheet, place: str) -> None:
+        if self._collector is None:  # A new data set takes the channels of the first table.
+            exists = is_dataset(self._out)
+            channels = load_dataset(self._out).channels if exists else reading.channels
+            self._collector = self._collector_for(channels)
+        account = TableAccount(
+            place, reading.columns, reading.timing, reading.labelling, list(sheet.remarks)
+        )
+        self._account.tables.append(account)
         stem = tidy(path.stem if sheet.name is None else f"{path.stem}/{sheet.name}") or "log"
-        known, several = [], len(reading.recordings) > 1
         with _naming(place, self._options, sheet):
-            order = collector.order_of(reading.channels)
+            order = self._collector.order_of(reading.channels)
             for number, (fields, frames) in enumerate(reading.recordings, start=1):
-                name = fields.get("recording") or stem + f"/{number}" * several
+                numbered = f"{stem}/{number}" if len(reading.recordings) > 1 else stem
+                name = fields.get("recording") or numbered
                 qualifier = stem if "recording" in fields else tidy(path.absolute().parent.name)
                 frames = replace(frames, gas=frames.gas[:, order])
                 recording = describe(name, tidy(path.name), fields, frames, self._options.phases_s)
-                if twin := collector.add(recording, frames, qualifier):
-                    known.append(twin.name)
-                    continue
-                self._rates_hz.append(1 / recording.period_s)
-                if recording.partial:
-                    remark = "ends before its sample phase does: not for training"
-                    self._tell(f"{place}: {name!r} {remark}")
-        for remark in sheet.remarks:
-            self._tell(f"{place}: {remark}")
-        if known:
-            self._known += len(known)
-            more = f" and {len(known) - 1:,} more" if known[1:] else ""
-            self._tell(f"{place}: already in the data set as {known[0]!r}{more}")
-
-    def _open(self, channels: list[str]) -> Collector:
-        """The first file's channels become those of a new data set."""
-        if self._collector is None:
-            wanted = load_dataset(self._out).channels if is_dataset(self._out) else channels
-            self._collector = Collector(self._stack.enter_context(edit_dataset(self._out, wanted)))
-        return self._collector
-
-    def outcome(self) -> str:
-        text = f"Added {len(self._rates_hz):,} recording{'s' * (len(self._rates_hz) != 1)}"
-        if self._rates_hz:
-            rates = dict.fromkeys(f"{extreme(self._rates_hz):.3g}" for extreme in (min, max))
-            text += f" at a rate of {' to '.join(rates)} Hz"
-        return text + (f"; {self._known:,} already there." if self._known else ".")
+                recording, is_new = self._collector.add(recording, frames, qualifier)
+                if is_new:
+                    account.added.append(recording)
+                else:
+                    account.known.append(recording.name)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import numpy as np
 
 from meatnose.dataset.recording import AIR, Floats, Frames
 from meatnose.errors import MeatnoseError
+from meatnose.importing.account import ColumnUse
 from meatnose.importing.clock import read_clock
 from meatnose.importing.column import Column
 from meatnose.importing.cutting import Stretch, cut
@@ -22,7 +23,9 @@ _CLIMATE_RANGES = {Role.TEMPERATURE: (-60, 150), Role.HUMIDITY: (0, 110)}
 
 class Reading(NamedTuple):
     channels: list[str]
-    understood: list[str]
+    columns: list[ColumnUse]
+    timing: str
+    labelling: str
     recordings: list[tuple[dict[str, str], Frames]]  # each with its fields
 
 
@@ -63,12 +66,11 @@ def read_recordings(
         ]
         frames = Frames(time_s, np.column_stack(bridged), temperature[rows], humidity[rows])
         recordings.append((fields, frames))
-    understood = [*_describe_columns(table, channels), f"time: {timing}"]
     origin = label_column or (folder_label and "the folder") or (titled and "the title row")
     if "label" in stated:
-        origin = "the options" + f", not {origin}" * bool(origin)
-    understood.append(f"label: from {origin}")
-    return Reading(channels, understood, recordings)
+        origin = f"the options, not {origin}" if origin else "the options"
+    columns = list(_column_uses(table, channels))
+    return Reading(channels, columns, timing, f"from {origin}", recordings)
 
 
 def _channel_names(gas: list[Column]) -> list[str]:
@@ -125,12 +127,15 @@ def _climate(table: Table, role: Role) -> Floats:
     return np.where(doubtful, np.nan, values)
 
 
-def _describe_columns(table: Table, channels: list[str]) -> Iterator[str]:
-    gas = table.all(Role.GAS)
-    places = "" if gas[0].name else f" (columns {', '.join(str(each.number) for each in gas)})"
-    yield f"gas: {', '.join(channels)}{places}"
-    for role in Role:
-        shown = [each for each in table.all(role) if each.name or (each.cells != "").any()]
-        if shown and role not in (Role.GAS, Role.TIME, Role.LABEL):
-            guessed = role in _CLIMATE_RANGES and not shown[0].is_named
-            yield f"{role}: {', '.join(map(str, shown))}" + ", by its values" * guessed
+def _column_uses(table: Table, channels: list[str]) -> Iterator[ColumnUse]:
+    names = iter(channels)
+    for column in table.columns:
+        if column.role is Role.GAS:
+            detail = "" if column.name else "named by its place"
+            yield ColumnUse(column.number, next(names), Role.GAS, detail)
+        elif column.name or (column.cells != "").any():
+            name = column.heading if column.name == "-" else column.name
+            is_guess = column.role in _CLIMATE_RANGES and not column.is_named
+            yield ColumnUse(
+                column.number, name, str(column.role), "by its values" if is_guess else ""
+            )

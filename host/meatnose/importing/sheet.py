@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from meatnose.importing.account import Remark
+
 # How many rows are looked at to learn a file's form.
 HEAD_ROWS = 400
 _LINES_SHOWN = 5
@@ -33,11 +35,10 @@ class Remarks:
         shown = self._lines.setdefault(remark, [])
         shown += lines[: _LINES_SHOWN - len(shown)]
 
-    def __iter__(self) -> Iterator[str]:
-        for remark, lines in self._lines.items():
-            if count := self._counts[remark]:
-                more = f" and {count - len(lines):,} more" if count > len(lines) else ""
-                yield f"{remark}: line{'s' * (count > 1)} {', '.join(map(str, lines))}{more}"
+    def __iter__(self) -> Iterator[Remark]:
+        for text, lines in self._lines.items():
+            if lines:
+                yield Remark(text, lines, self._counts[text])
 
 
 @dataclass

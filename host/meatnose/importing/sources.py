@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,12 +37,13 @@ class Source(NamedTuple):
     label: str | None = None  # by its folder
 
 
-def find_sources(paths: Sequence[Path], tell: Callable[[str], None]) -> list[Source]:
+def find_sources(paths: Sequence[Path], left_out: dict[str, str]) -> list[Source]:
+    """`left_out` gathers the reason for each file in a folder that is not read."""
     sources: list[Source] = []
     for path in _in_natural_order(paths):
         if not path.exists():
             raise MeatnoseError(f"{path} does not exist.")
-        found = list(_folder(path, len(paths) > 1, tell)) if path.is_dir() else [Source(path)]
+        found = list(_folder(path, len(paths) > 1, left_out)) if path.is_dir() else [Source(path)]
         if not found:
             raise MeatnoseError(f"{path} holds no logs ({', '.join(_LOG_SUFFIXES)} or .xlsx).")
         sources += found
@@ -71,11 +72,11 @@ def _in_natural_order(paths: Sequence[Path]) -> Iterator[Path]:
         yield from sorted(members, key=_natural_key)
 
 
-def _folder(root: Path, one_of_several: bool, tell: Callable[[str], None]) -> Iterator[Source]:
+def _folder(root: Path, one_of_several: bool, left_out: dict[str, str]) -> Iterator[Source]:
     if is_dataset(root):
         raise MeatnoseError(f"{root} is a data set already, not a folder of logs.")
     listed = read_labels(root)
-    for path in _logs_in(root, tell):
+    for path in _logs_in(root, left_out):
         # Deeper down, the label could be either folder.
         depth = len(path.relative_to(root).parts)
         name = tidy(Path(os.path.abspath(path)).parent.name)
@@ -83,15 +84,15 @@ def _folder(root: Path, one_of_several: bool, tell: Callable[[str], None]) -> It
         yield Source(path, listed.get(path) or (name if labelled else None))
 
 
-def _logs_in(folder: Path, tell: Callable[[str], None]) -> Iterator[Path]:
+def _logs_in(folder: Path, left_out: dict[str, str]) -> Iterator[Path]:
     suffixes = (*_LOG_SUFFIXES, *WORKBOOK_SUFFIXES, *_UNREAD_LOGS)
     for path in sorted(folder.iterdir(), key=_natural_key):
         if path.name.startswith(_LITTER) or path.name == LABELS_FILE or is_dataset(path):
             continue
         if path.is_dir():
-            yield from _logs_in(path, tell)
+            yield from _logs_in(path, left_out)
         elif path.suffix.lower() in suffixes and not _PROSE.match(path.stem):
             yield path
         else:
-            kind = "an archive" if path.suffix.lower() in _ARCHIVE_SUFFIXES else "no log by name"
-            tell(f"{path}: left out, since it is {kind}")
+            is_archive = path.suffix.lower() in _ARCHIVE_SUFFIXES
+            left_out[str(path)] = "it is an archive" if is_archive else "its name is not a log's"
