@@ -1,0 +1,90 @@
+"""Windows Python with this checkout installed in it, under Wine."""
+
+import asyncio
+import hashlib
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import rattler
+
+from tools.toolchain.cache import cached, run
+from tools.toolchain.wine import wine_programs
+
+_PROJECT = Path(__file__).parents[2]
+_PYTHON = "3.11"
+_FOR_TESTS = ("hypothesis", "pytest", "pytest-timeout", "pytest-xdist")
+_SERVER_LINGERS_S = 15
+
+
+@dataclass(frozen=True)
+class Windows:
+    folder: Path
+
+    @property
+    def python(self) -> Path:
+        return self.folder / "python/python.exe"
+
+    @property
+    def scripts(self) -> Path:
+        return self.folder / "python/Scripts"
+
+    @property
+    def devices(self) -> Path:
+        """A link called com5 in this folder is the port COM5."""
+        return self.folder / "prefix/dosdevices"
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return os.environ | {
+            "WINEPREFIX": str(self.folder / "prefix"),
+            "WINEPATH": windows_path(self.scripts),
+            "WINEDEBUG": "-all",
+            # Otherwise Wine offers to download Mono and Gecko, and adds to the desktop's menus.
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
+            # Wine gives its programs the code page 1252 for this locale, and keeps any file name.
+            "LC_ALL": "C.UTF-8",
+        }
+
+    def command(self, *arguments: str | Path) -> list[str]:
+        return [str(each) for each in (wine_programs() / "wine64", *arguments)]
+
+    def start(self) -> None:
+        """Start Wine's services by themselves, or they would hold the first program's pipes."""
+        server = [str(wine_programs() / "wineserver"), f"--persistent={_SERVER_LINGERS_S}"]
+        quiet = subprocess.DEVNULL
+        # The first fails if a server is running already.
+        for command in (server, self.command("cmd", "/c", "exit")):
+            subprocess.run(command, env=self.environment, stdin=quiet, stdout=quiet, stderr=quiet)
+
+
+def windows_path(path: Path) -> str:
+    """Wine shows this computer's files as drive Z."""
+    return "Z:" + str(path.absolute()).replace("/", "\\")
+
+
+def windows() -> Windows:
+    """It is installed afresh for another checkout, and whenever pyproject.toml changes."""
+    wine_programs()
+    key = hashlib.sha256(bytes(_PROJECT) + (_PROJECT / "pyproject.toml").read_bytes())
+    return Windows(cached(f"windows-{key.hexdigest()[:8]}", _install))
+
+
+def _install(folder: Path, _scratch: Path) -> None:
+    system = Windows(folder)
+    (folder / "prefix").mkdir()
+    asyncio.run(_install_python(system.python.parent))
+    system.start()
+    # Windows' own pip chooses the wheels, as it does for a user.
+    (pip,) = system.python.parent.glob("Lib/ensurepip/_bundled/pip-*.whl")
+    install = (windows_path(pip / "pip"), "install", "--no-compile", "--editable", ".")
+    run(*system.command(system.python, *install, *_FOR_TESTS), cwd=_PROJECT, env=system.environment)
+
+
+async def _install_python(folder: Path) -> None:
+    platform = rattler.Platform("win-64")
+    records = await rattler.solve(
+        ["conda-forge"], [f"python {_PYTHON}.*"], platforms=[platform, "noarch"]
+    )
+    await rattler.install(records, folder, platform=platform, show_progress=False)
