@@ -10,6 +10,12 @@ FAULT = "fault"
 # Only in the log: the test was stopped before its verdict.
 STOPPED = "stopped"
 
+# A control's sample is measured and not judged, so its outcome is UNSURE. These reasons say that
+# all is well with it, that the two samples do not differ as in training, and that both have moved.
+MEASURED = "control"
+PAIR = "control_pair"
+SHIFT = "control_shift"
+
 # A model writes each score with this added, since its buffers hold nothing negative.
 SCORE_ZERO = const(1 << 29)
 
