@@ -12,7 +12,6 @@ def main() -> None:
         system = windows()
     except MeatnoseError as error:
         sys.exit(str(error))
-    system.start()
     command = system.command(system.python, *sys.argv[1:])
     sys.exit(subprocess.run(command, env=system.environment).returncode)
 

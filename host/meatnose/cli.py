@@ -29,6 +29,7 @@ from meatnose.commands import (
     train,
     undo,
 )
+from meatnose.commands.windows_paths import with_paths_expanded
 from meatnose.errors import MeatnoseError, explain
 
 app = typer.Typer(
@@ -39,12 +40,16 @@ app = typer.Typer(
 )
 
 
-@app.callback()
-def _overview() -> None:
-    """Record, train and flash an electronic nose that screens meat for pork.
+_WITHOUT_HARDWARE = (
+    "The simulator does not run on Windows itself, so run demo, sim and replay under WSL."
+    if sys.platform == "win32"
+    else "To see it work without hardware: meatnose demo --out demo"
+)
 
-    To see it work without hardware: meatnose demo --out demo
-    """
+
+@app.callback(epilog=_WITHOUT_HARDWARE)
+def _overview() -> None:
+    """Record, train and flash an electronic nose that screens meat for pork."""
 
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -70,7 +75,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "export": export.command,
 }
 for _name, _command in COMMANDS.items():
-    app.command(_name)(_command)
+    app.command(_name)(with_paths_expanded(_command) if sys.platform == "win32" else _command)
 
 
 def main() -> None:
@@ -80,6 +85,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="meatnose")
+        # On Windows, Typer would take every argument for a pattern of file names, even a seller.
+        app(prog_name="meatnose", windows_expand_args=False)
     except (MeatnoseError, OSError) as error:
         sys.exit(f"Error: {explain(error)}")

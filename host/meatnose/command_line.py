@@ -2,8 +2,9 @@
 
 import csv
 import io
-import os
+import re
 import shlex
+import sys
 import unicodedata
 from collections.abc import Iterable
 
@@ -25,9 +26,19 @@ def join_list(items: Iterable[str]) -> str:
 
 
 def quote(argument: str) -> str:
-    if os.name == "nt" and shlex.quote(argument) != argument:
-        return '"' + argument.replace('"', '""') + '"'
-    return shlex.quote(argument)
+    """The argument as it is typed in this system's shell, which on Windows is cmd.exe."""
+    return _quote_for_cmd(argument) if sys.platform == "win32" else shlex.quote(argument)
+
+
+def _quote_for_cmd(argument: str) -> str:
+    if re.fullmatch(r"[\w+=:,./\\-]+", argument):
+        return argument
+    # cmd.exe expands %NAME% even between quotes, so a second sign goes outside them, escaped.
+    pieces = argument.split("%") if argument.count("%") > 1 else [argument]
+    # Backslashes count as themselves only if no quote follows them.
+    doubled = (re.sub(r'(\\+)("|\Z)', r"\1\1\2", piece) for piece in pieces)
+    quoted = ('"' + piece.replace('"', '""') + '"' for piece in doubled)
+    return "^%".join(quoted)
 
 
 def command_line(*arguments: object, **options: object) -> str:

@@ -1,6 +1,8 @@
 """Mistakes that a user can mend."""
 
 import errno
+import os
+import sys
 import tempfile
 from collections.abc import Collection
 
@@ -16,10 +18,26 @@ def check_choice(what: str, value: object, choices: Collection[object]) -> None:
         raise MeatnoseError(f"{what} cannot be {value!r}. Choose from {listed}.")
 
 
+def is_held(error: OSError) -> bool:
+    """Whether Windows has refused a file because another program has it open.
+
+    It gives the same error for a folder and for a read-only file.
+    """
+    if sys.platform == "win32" and isinstance(error, PermissionError) and error.filename:
+        return os.path.isfile(error.filename) and os.access(error.filename, os.W_OK)
+    return False
+
+
+def describe_held(error: OSError) -> str:
+    return f"{error.filename} is open in another program, such as a spreadsheet."
+
+
 def explain(error: MeatnoseError | OSError) -> str:
     """What a front end says when something has failed."""
     if isinstance(error, MeatnoseError):
         return str(error)
+    if is_held(error):
+        return f"{describe_held(error)} Close it there, and run this command again."
     if error.filename:
         return f"{error.filename}: {error.strerror}"
     if error.errno == errno.ENOSPC:

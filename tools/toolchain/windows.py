@@ -1,13 +1,13 @@
 """Windows Python with this checkout installed in it, under Wine."""
 
 import asyncio
-import hashlib
 import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import rattler
+from filelock import FileLock
 
 from tools.toolchain.cache import cached, run
 from tools.toolchain.wine import wine_programs
@@ -65,18 +65,27 @@ def windows_path(path: Path) -> str:
 
 
 def windows() -> Windows:
-    """It is installed afresh for another checkout, and whenever pyproject.toml changes."""
+    """Installed if need be, and started."""
     wine_programs()
-    key = hashlib.sha256(bytes(_PROJECT) + (_PROJECT / "pyproject.toml").read_bytes())
-    return Windows(cached(f"windows-{key.hexdigest()[:8]}", _install))
+    system = Windows(cached(f"windows-python-{_PYTHON}", _install))
+    # The project is installed again for another checkout, and whenever pyproject.toml changes.
+    stamp = system.folder / "project"
+    project = bytes(_PROJECT) + (_PROJECT / "pyproject.toml").read_bytes()
+    with FileLock(f"{stamp}.lock"):
+        system.start()
+        if not stamp.exists() or stamp.read_bytes() != project:
+            _install_project(system)
+            stamp.write_bytes(project)
+    return system
 
 
 def _install(folder: Path, _scratch: Path) -> None:
-    system = Windows(folder)
     (folder / "prefix").mkdir()
-    asyncio.run(_install_python(system.python.parent))
-    system.start()
-    # Windows' own pip chooses the wheels, as it does for a user.
+    asyncio.run(_install_python(Windows(folder).python.parent))
+
+
+def _install_project(system: Windows) -> None:
+    """Windows' own pip chooses the wheels, as it does for a user."""
     (pip,) = system.python.parent.glob("Lib/ensurepip/_bundled/pip-*.whl")
     install = (windows_path(pip / "pip"), "install", "--no-compile", "--editable", ".")
     run(*system.command(system.python, *install, *_FOR_TESTS), cwd=_PROJECT, env=system.environment)

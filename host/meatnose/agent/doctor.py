@@ -1,6 +1,5 @@
 """Checks a unit part by part, without stopping it."""
 
-import shlex
 import time
 from array import array
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ import numpy as np
 
 from meatnose.agent.events import pass_on
 from meatnose.agent.levels import HIDDEN_BY_LOAD, describe_level, judge_level, millivolts
+from meatnose.command_line import join_list, quote
 from meatnose.front_end import SILENT, FrontEnd
 from meatnose.image.layout import firmware_version
 from meatnose.link.connection import Connection, NoFirmwareError, UnitBusyError, connect
@@ -168,7 +168,7 @@ def _check_sensors(status: Status, frames: Sequence[Sequence[int]], checkup: Che
     if blocks and sound and status.model:
         checkup.remarks.append(
             "To go on without a broken sensor, and with no new recordings, run `meatnose train "
-            f"DATASET --sensors {shlex.quote(','.join(sound))} --out MODEL`, then `meatnose flash "
+            f"DATASET --sensors {quote(join_list(sound))} --out MODEL`, then `meatnose flash "
             "--model MODEL`."
         )
 

@@ -1,6 +1,7 @@
 """A guided recording day."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from meatnose.agent.capture import Capture, SpoiltError, capture, wait_until_ready
@@ -10,6 +11,7 @@ from meatnose.dataset import AIR, edit_dataset, load_dataset
 from meatnose.dataset.counts import as_recording
 from meatnose.dataset.unit_names import show_unit
 from meatnose.errors import MeatnoseError
+from meatnose.files.held import save_once_closed
 from meatnose.front_end import SILENT, Event, FrontEnd, Question
 from meatnose.link.connection import Connection
 
@@ -52,7 +54,7 @@ def record(unit: Connection, out: Path, day: Day, front_end: FrontEnd = SILENT) 
         for turn in planned.remaining:
             place = f"[{planned.turns.index(turn) + 1}/{len(planned.turns)}]"
             if captured := _take(unit, turn, planned.day, place, front_end):
-                _store(out, planned, turn, captured)
+                save_once_closed(partial(_store, out, planned, turn, captured), front_end)
                 front_end.report(TurnSaved(turn))
                 front_end.note(f"{place} Saved as test {captured.begin['test']}.")
     except _StoppedError:

@@ -12,25 +12,24 @@ def command(
     """See it all work on simulated meat.
 
     It records, trains, flashes a simulated unit, tests new specimens and calibrates a second unit.
-    It ends with the office's report of a week at the markets.
+    It ends with the office's report of a week at the markets. On Windows, run it under WSL.
 
     \b
     Example:
       meatnose demo --out demo
     """
-    import shlex
     import sys
 
+    from meatnose.command_line import quote
     from meatnose.commands.console import print_table
     from meatnose.commands.model_summary import calibration_lines, summary_text
     from meatnose.commands.terminal import Terminal
+    from meatnose.simulator import demo
     from meatnose.simulator.micropython import find_micropython
     from meatnose.simulator.screen_image import to_text
 
-    # First, since it explains that Windows lacks what the simulator imports.
     terminal = Terminal()
     find_micropython(terminal)
-    from meatnose.simulator import demo
 
     def say(text: str) -> None:
         print(text, flush=True)
@@ -68,4 +67,4 @@ def command(
         say("\n6. Send three units to the markets for a week, pull them, and enter the forms.")
         say(f"The office's report is {steps.go_to_market(model, second)}.")
 
-    say(f"\nTry the unit yourself:  meatnose sim --state {shlex.quote(str(out / 'unit'))}")
+    say(f"\nTry the unit yourself:  meatnose sim --state {quote(str(out / 'unit'))}")

@@ -13,7 +13,8 @@ def command(
 ) -> None:
     """Play each recording through the firmware, on a simulated unit.
 
-    The rows are those of `predict`, which runs the same rules without MicroPython.
+    The rows are those of `predict`, which runs the same rules without MicroPython. On Windows,
+    run it under WSL.
 
     \b
     Example:
@@ -24,10 +25,8 @@ def command(
     from meatnose.dataset import load_dataset
     from meatnose.model import load_model
     from meatnose.simulator.micropython import find_micropython
-
-    trained, recordings = load_model(model), load_dataset(dataset)
-    # First, since it explains that Windows lacks what the simulator imports.
-    find_micropython(Terminal())
     from meatnose.simulator.replay import replay
 
+    trained, recordings = load_model(model), load_dataset(dataset)
+    find_micropython(Terminal())
     print_predictions(replay(trained, recordings, Terminal()), as_json)

@@ -41,6 +41,8 @@ def command(
 ) -> None:
     """Run a simulated unit, with a serial port of its own.
 
+    On Windows, run it under WSL.
+
     Its screen is in the terminal. With --json it reads the lines `sample NAME`, `press`,
     `unplug CHANNEL`, `plug CHANNEL`, `replace CHANNEL`, `age DAYS` and `power-cycle`, and
     exits at the end of input. The lines
@@ -67,7 +69,7 @@ def command(
     if speed is not None and not speed >= 1:
         raise MeatnoseError(f"--speed must be 1 or more, not {speed:g}.")
     wiring = load_board(board) if board else None
-    # First, since it explains that Windows lacks what the simulator imports.
+    # First, since it explains that Windows lacks what the live screen imports.
     find_micropython(Terminal())
     from meatnose.commands.sim_screen import SimScreen, check_terminal
     from meatnose.simulator.individual import Individual

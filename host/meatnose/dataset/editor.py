@@ -20,6 +20,7 @@ from meatnose.dataset.index import Entry, make_entry, write_index
 from meatnose.dataset.recording import Frames, Recording
 from meatnose.errors import MeatnoseError
 from meatnose.files.durable import remove_drafts, sync_folder, write_atomically, write_durably
+from meatnose.files.held import move_into_place
 from meatnose.files.spreadsheet import read_csv
 
 _LOCK_FILE = ".lock"
@@ -91,7 +92,7 @@ class DatasetEditor:
         if self._staged:
             recordings.mkdir(exist_ok=True)
             for file in set(self._staged.values()):
-                (self._path / _STAGING_FOLDER / file).replace(recordings / file)
+                move_into_place(self._path / _STAGING_FOLDER / file, recordings / file)
             sync_folder(recordings)
         if self._changed and self._is_outdated:
             # Two files change, and the description's replacement commits both.
@@ -189,7 +190,7 @@ def _open(path: Path, wanted: store.Description | None) -> DatasetEditor:
 def _finish_upgrade(path: Path, version: int) -> None:
     waiting = store.waiting_index(path, version)
     if waiting.exists():
-        waiting.replace(path / store.INDEX_FILE)
+        move_into_place(waiting, path / store.INDEX_FILE)
         sync_folder(path)
 
 

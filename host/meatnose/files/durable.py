@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from meatnose.files.held import move_into_place
+
 _INCOMING = ".incoming"
 
 
@@ -32,7 +34,7 @@ def write_durably(path: Path, content: bytes) -> None:
 
 
 def sync_folder(folder: Path) -> None:
-    """Make new names in a folder last. Windows cannot open a folder, and journals names itself."""
+    """Make new names in a folder last. On Windows, NTFS keeps a journal of names instead."""
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -45,10 +47,9 @@ def sync_folder(folder: Path) -> None:
 def write_atomically(path: Path, content: bytes) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
-        # Name the user's file, not the draft: on Windows it is usually open in a spreadsheet.
         with naming(path):
             write_durably(draft, content)
-            draft.replace(path)
+        move_into_place(draft, path)
     finally:
         draft.unlink(missing_ok=True)
     sync_folder(path.parent)
@@ -69,7 +70,7 @@ def replace_together(folder: Path, contents: Mapping[str, bytes]) -> None:
             for name, content in contents.items():
                 write_durably(draft / name, content)
             sync_folder(draft)
-            draft.rename(folder / _INCOMING)
+            move_into_place(draft, folder / _INCOMING)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     sync_folder(folder)
@@ -82,7 +83,7 @@ def finish_replacing(folder: Path) -> None:
     if incoming.is_dir():
         for file in sorted(incoming.glob("*")):
             with suppress(FileNotFoundError):
-                file.replace(folder / file.name)
+                move_into_place(file, folder / file.name)
         sync_folder(folder)
         with suppress(FileNotFoundError):
             incoming.rmdir()

@@ -10,7 +10,7 @@ import serial
 
 from meatnose.flashing.mpremote import link_lost, with_checksum
 from meatnose.link.connection import LinkLostError
-from meatnose.link.ports import close_port, open_port, read_until
+from meatnose.link.ports import close_port, describe_failure, open_port, read_until
 
 # Long enough for an ESP32 DevKit that restarts when its port is opened.
 PATIENCE_S = 8.0
@@ -32,8 +32,8 @@ def interrupt_and_run(name: str, script: str) -> str:
             port.write(sent[at : at + _PIECE_BYTES])
             time.sleep(_PIECE_S)
         heard = b"".join(read_until(port, b"\x04>", PATIENCE_S))
-    except OSError:
-        raise link_lost(name, "it was disconnected") from None
+    except OSError as error:
+        raise link_lost(name, f"it {describe_failure(error)}") from None
     finally:
         close_port(port)
     if not (answer := re.search(rb"(?s)OK(.*?)\x04(.*?)\x04>", heard)):

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from meatnose.errors import MeatnoseError
 from meatnose.front_end import SILENT, FrontEnd
 from meatnose.link.lines import SEQUENCE_COUNT, Line, LineReader, encode
-from meatnose.link.ports import close_port, open_port
+from meatnose.link.ports import close_port, describe_failure, open_port
 from meatnose.link.status import Status
 from meatnose_firmware.drivers.clock import SETBACK_S
 from meatnose_firmware.link.lines import CREDIT_BYTES, VERSION
@@ -188,8 +188,8 @@ class Connection:
         """The new lines. Repeated ones are dropped, and missing ones counted."""
         try:
             data = self._port.read(self._port.in_waiting or 1)
-        except OSError:
-            raise self._lost("was disconnected") from None
+        except OSError as error:
+            raise self._lost(describe_failure(error)) from None
         self._uncredited_bytes += len(data)
         if self._uncredited_bytes >= CREDIT_BYTES // 4:
             self._uncredited_bytes = 0
@@ -212,8 +212,8 @@ class Connection:
     def _write(self, data: bytes) -> None:
         try:
             self._port.write(data)
-        except OSError:
-            raise self._lost("was disconnected") from None
+        except OSError as error:
+            raise self._lost(describe_failure(error)) from None
 
     def _lost(self, what_happened: str) -> LinkLostError:
         return LinkLostError(

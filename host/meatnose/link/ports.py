@@ -75,6 +75,13 @@ def read_until(port: serial.Serial, ending: bytes | None, patience_s: float) -> 
         yield piece
 
 
+def describe_failure(error: OSError) -> str:
+    """What went wrong with an open port, as the rest of a sentence about the board."""
+    if isinstance(error, serial.SerialTimeoutException):
+        return f"took no input for {_WRITE_TIMEOUT_S} s"
+    return f"was disconnected, or its port failed ({error})"
+
+
 def close_port(port: serial.Serial) -> None:
     # RTS without DTR resets an ESP32 DevKit, and Windows would clear DTR first.
     with suppress(OSError):

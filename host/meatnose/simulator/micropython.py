@@ -28,10 +28,7 @@ assert vfs.VfsLfs2 and sys.implementation.version >= {OLDEST_VERSION}
 def find_micropython(front_end: FrontEnd = SILENT) -> Path:
     """The MicroPython on PATH if it is suitable, else conda-forge's in the user's cache."""
     if sys.platform == "win32":
-        raise MeatnoseError(
-            "The simulator needs the unix port of MicroPython, which does not run on Windows. "
-            "Run this command under WSL, Linux or macOS."
-        )
+        refuse_windows()
     on_path = shutil.which("micropython")
     if on_path and _runs(Path(on_path), _SUITABLE):
         return Path(on_path).absolute()
@@ -48,6 +45,13 @@ def find_micropython(front_end: FrontEnd = SILENT) -> Path:
             if not _runs(cached, _SUITABLE):
                 raise _unavailable(f"{cached} does not run on this computer")
     return cached
+
+
+def refuse_windows() -> None:
+    raise MeatnoseError(
+        "The simulator needs the unix port of MicroPython, which does not run on Windows. "
+        "Run this command under WSL, Linux or macOS."
+    )
 
 
 @functools.cache

@@ -2,8 +2,12 @@
 
 import os
 import select
+import sys
 import time
-import tty
+
+# The simulator can be imported on Windows, where it refuses to start and says why.
+if sys.platform != "win32":
+    import tty
 
 # Virtual time waits this long for a program that reads slowly, before taking it to have stopped.
 _PATIENCE_S = 3.0

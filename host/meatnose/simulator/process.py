@@ -1,18 +1,21 @@
 """The MicroPython process that is the simulated chip, from one power-on to the next reset."""
 
-import fcntl
 import json
 import os
 import select
 import signal
 import struct
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from meatnose.errors import MeatnoseError
+
+if sys.platform != "win32":
+    import fcntl
 
 _LENGTHS = struct.Struct("=III")
 _START = "from chip.power_on import run; run()"

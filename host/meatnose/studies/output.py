@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,9 @@ import numpy as np
 
 from meatnose.dataset.recording import Floats
 from meatnose.files.durable import write_atomically
+from meatnose.files.held import save_once_closed
 from meatnose.files.spreadsheet import write_csv
+from meatnose.front_end import FrontEnd
 from meatnose.report.page import (
     Block,
     Callout,
@@ -48,18 +51,22 @@ class Findings:
     more: Mapping[str, Any] = field(default_factory=dict)
 
 
-def write_findings(paper: str, signals: Signals, findings: Findings, out: Path) -> dict[str, Any]:
+def write_findings(
+    paper: str, signals: Signals, findings: Findings, out: Path, front_end: FrontEnd
+) -> dict[str, Any]:
     """Every file's name starts with the paper's, so that nothing else in `out` is replaced."""
     report = out / f"{paper}-report.html"
     subtitle = (
         f"{signals.dataset.path.resolve().name}: {len(signals.recordings)} recordings, "
         f"{len(signals.labels)} labels, {len(signals.dataset.channels)} gas channels"
     )
-    write_atomically(report, render_page(findings.title, subtitle, findings.sections).encode())
+    page = render_page(findings.title, subtitle, findings.sections).encode()
+    save_once_closed(partial(write_atomically, report, page), front_end)
     for section in findings.sections:
         for table in section.blocks:
             if isinstance(table, Table) and table.name:
-                write_csv(out / f"{paper}-{table.name}.csv", table.headings, table.values())
+                file, rows = out / f"{paper}-{table.name}.csv", list(table.values())
+                save_once_closed(partial(write_csv, file, table.headings, rows), front_end)
     return {
         "study": paper,
         "report": str(report),

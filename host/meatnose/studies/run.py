@@ -20,7 +20,8 @@ def study_oens(
     signals = load_signals(dataset, with_climate=True)
     out.mkdir(parents=True, exist_ok=True)  # a bad path must fail before the minutes of work
     with cores(jobs):
-        return write_findings("oens", signals, oens_findings(run_oens(signals, front_end)), out)
+        study = run_oens(signals, front_end)
+        return write_findings("oens", signals, oens_findings(study), out, front_end)
 
 
 def study_floss(
@@ -34,4 +35,4 @@ def study_floss(
     out.mkdir(parents=True, exist_ok=True)
     with cores(jobs):
         study = run_floss(signals, effort, front_end)
-        return write_findings("floss", signals, floss_findings(study), out)
+        return write_findings("floss", signals, floss_findings(study), out, front_end)

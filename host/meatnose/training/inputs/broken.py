@@ -1,10 +1,10 @@
 """Recordings that a unit took with a broken sensor, while its model did not read that one."""
 
-import shlex
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from meatnose.command_line import join_list, quote
 from meatnose.dataset import Dataset, Frames, Recording
 from meatnose.model.features import despike
 from meatnose_firmware.screening import health
@@ -32,5 +32,5 @@ def describe_broken(broken: Iterable[set[str]], channels: Sequence[str]) -> str:
     names = set().union(*faulty)
     text = f"Recordings in which {' or '.join(sorted(names))} was broken: {len(faulty)}."
     if sound := [name for name in channels if name not in names]:
-        text += f" To use them, give --sensors {shlex.quote(','.join(sound))}."
+        text += f" To use them, give --sensors {quote(join_list(sound))}."
     return text
