@@ -63,6 +63,10 @@ class Circuit(Surroundings):
         # What native USB makes of a cable that is pulled, or a computer that sleeps, while a
         # program has the port open.
         self.usb_suspended = False
+        # An ESP32-S3 or C3 has a second socket, which leads to its UART.
+        self.host_on_uart = False
+        # The version that MicroPython gives from the next reset on, such as (1, 24, 1).
+        self.release: tuple[int, int, int] | None = None
         # Changes what the unit prints on its way to the port.
         self.tamper: Callable[[bytes], bytes] = lambda data: data
         # Called with what the chip has printed, and with what it is about to receive.
@@ -70,6 +74,7 @@ class Circuit(Surroundings):
         self.input_listeners: list[Callable[[bytes], None]] = []
 
         self.powered = True
+        self.in_boot_loader = False
         self.in_main = False
         self.screen = _DARK_SCREEN
         self.outputs = dict.fromkeys(self._output_names.values(), False)
@@ -99,7 +104,7 @@ class Circuit(Surroundings):
 
     def power_off(self) -> None:
         with self.lock:
-            self.powered = False
+            self.powered = self.in_boot_loader = False
             self.screen = _DARK_SCREEN
             self._stop_chip()
             for listener in self.listeners:
@@ -113,7 +118,10 @@ class Circuit(Surroundings):
 
     def _run_towards(self, end_us: int) -> None:
         self._take_input()
-        if not self.powered:
+        # A Pico's ROM looks at BOOTSEL after every reset, and then runs no MicroPython.
+        if self.powered and not self._chip and self.button_down and self.board.button_pin is None:
+            self.in_boot_loader = True
+        if self.in_boot_loader or not self.powered:
             self._input = b""
             self._state.time_us = max(end_us, self.time_us)
             return
@@ -145,6 +153,7 @@ class Circuit(Surroundings):
             "identity": self.identity,
             "flash_path": str(self._folder.flash),
             "heap_bytes": self._heap_bytes,
+            "release": self.release,
             "reset_cause": self.resets[-1],
             "ds3231_at_boot_s": self._state.ds3231_origin_s + self._boot_us // SECOND_US,
             "ds3231_has_stopped": self._state.ds3231_has_stopped,
@@ -191,6 +200,7 @@ class Circuit(Surroundings):
             "counts_garbage": self.counts_garbage,
             "host_stalled": self.host_stalled or self._port.is_stalled,
             "usb_suspended": self.usb_suspended,
+            "host_on_uart": self.host_on_uart,
         }
         counts = b"" if table is self._table_on_chip else table.counts.tobytes()
         orders, self._orders, self._table_on_chip = self._orders, {}, table

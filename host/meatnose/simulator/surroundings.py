@@ -51,6 +51,8 @@ class Surroundings:
         # Parts, by I2C address or as "dht22". A garbled ADS1115 never finishes a conversion.
         self.absent: set[int | str] = set()
         self.garbled: set[int | str] = set()
+        # The addresses of converters that are marked ADS1115, but give only 12 bits.
+        self.twelve_bit: set[int] = set()
         self.bus_stuck = False
 
     @property
@@ -156,5 +158,6 @@ class Surroundings:
             "button_down": self.button_down,
             "absent": list(self.absent),
             "garbled": list(self.garbled),
+            "twelve_bit": list(self.twelve_bit),
             "bus_stuck": self.bus_stuck,
         }

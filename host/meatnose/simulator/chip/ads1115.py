@@ -61,7 +61,9 @@ class Ads1115:
             plus, minus = _DIFFERENTIAL_INPUTS[selection]
             counts = adc.sample(self._channels[plus]) - adc.sample(self._channels[minus])
         code = counts * 4096 // _RANGES_MV[config >> 9 & 7]
-        self._converting = (32767 if code > 32767 else -32768 if code < -32768 else code) & 0xFFFF
+        code = 32767 if code > 32767 else -32768 if code < -32768 else code
+        # An ADS1015, which is often sold as an ADS1115, leaves the lowest four bits at zero.
+        self._converting = code & (0xFFF0 if self._address in world.twelve_bit else 0xFFFF)
         self._ready.at_us = clock.now_us + _CONVERSION_US[config >> 5 & 7]
 
     def _finish_if_due(self) -> None:

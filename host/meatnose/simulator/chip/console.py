@@ -17,9 +17,13 @@ _USB_STALL_US = const(500_000)
 _UART_FIFO_BYTES = const(128)
 _UART_BYTE_US = const(87)
 _CALL_US = const(5)
-# A C3's USB Serial/JTAG holds a packet, waits once for it to be taken, and then drops all.
-_JTAG_FIFO_BYTES = const(64)
+_UART_FIFO_REGISTER = 0x60000000
+# A C3's USB Serial/JTAG controller holds one packet, however short, until the host takes it.
+_JTAG_PACKET_BYTES = const(64)
+_JTAG_PACKET_US = const(1000)
 _JTAG_STALL_US = const(200_000)
+_JTAG_ROOM_REGISTER = 0x60043004
+_JTAG_ROOM_BIT = const(2)
 
 _CHIP = world.config["chip"]
 _IS_PICO = _CHIP.startswith("rp")
@@ -33,7 +37,10 @@ _interrupt_byte = -1
 _read_count = 0
 _scanned_count = 0
 _stalled_bytes = 0
-_jtag_gave_up = False
+_usb_had_host = not world.usb_suspended
+_jtag_is_unread = False
+_jtag_waits = False
+_jtag_taken = clock.Deadline()
 _usb_frame = 0
 _uart_empty = clock.Deadline()
 
@@ -58,21 +65,40 @@ def write(data: "Any", start: int = 0, count: int = -1) -> int:
     if isinstance(data, str):
         data = data.encode()
     end = len(data) if count < 0 else min(len(data), start + count)
-    output = host.output
+    on_usb = _HAS_USB
     for index in range(start, end):
+        if _CHIP != "esp32-c3":
+            on_usb = on_usb and _wait_for_usb()
+        elif (index - start) % _JTAG_PACKET_BYTES == 0:
+            on_usb = on_usb and _wait_for_jtag()
         if not _IS_PICO:
             _wait_for_uart()
-        if _HAS_USB and (world.host_stalled or world.usb_suspended) and not _wait_for_usb():
-            break
-        if host.output_length == len(output):
-            clock.pause()
-        output[host.output_length] = data[index]
-        host.output_length += 1
+        if on_usb or world.host_on_uart or not _HAS_USB:
+            _deliver(data[index])
     return end - start
 
 
-def usb_register(address: int) -> int:
+def _deliver(byte: int) -> None:
+    if host.output_length == len(host.output):
+        clock.pause()
+    host.output[host.output_length] = byte
+    host.output_length += 1
+
+
+def write_register(address: int, value: int) -> None:
+    """A byte that finds the UART's FIFO full is lost."""
+    if _IS_PICO or not _HAS_USB or address != _UART_FIFO_REGISTER:
+        raise ValueError("the simulator has no register at 0x%x" % address)
+    if not _uart_is_full():
+        _wait_for_uart()
+        if world.host_on_uart:
+            _deliver(value)
+
+
+def read_register(address: int) -> int:
     global _usb_frame
+    if _CHIP == "esp32-c3" and address == _JTAG_ROOM_REGISTER:
+        return _JTAG_ROOM_BIT if _jtag_has_room() else 0
     if not _HAS_USB or address != _FRAME_REGISTER:
         raise ValueError("the simulator has no register at 0x%x" % address)
     if not world.usb_suspended:
@@ -80,20 +106,46 @@ def usb_register(address: int) -> int:
     return _usb_frame << _FRAME_SHIFT
 
 
+def _uart_is_full() -> bool:
+    return _uart_empty.at_us - clock.now_us > _UART_FIFO_BYTES * _UART_BYTE_US
+
+
 def _wait_for_uart() -> None:
     """With its FIFO full, MicroPython sleeps until the next tick (ports/esp32/uart.c)."""
-    while _uart_empty.at_us - clock.now_us > _UART_FIFO_BYTES * _UART_BYTE_US:
+    while _uart_is_full():
         clock.advance(clock.until_tick_us(1))
     _uart_empty.at_us = max(_uart_empty.at_us, clock.now_us) + _UART_BYTE_US
 
 
+def _host_reads_usb() -> bool:
+    return not (world.host_stalled or world.usb_suspended)
+
+
+def _jtag_has_room() -> bool:
+    return not _jtag_is_unread and clock.now_us >= _jtag_taken.at_us
+
+
+def _wait_for_jtag() -> bool:
+    """False if the rest of the write is dropped.
+
+    MicroPython spins for room only if its last packet found some (ports/esp32/usb_serial_jtag.c).
+    """
+    global _jtag_is_unread, _jtag_waits
+    if _jtag_waits and not _jtag_has_room():
+        clock.advance(_JTAG_STALL_US if _jtag_is_unread else _jtag_taken.at_us - clock.now_us)
+    _jtag_waits = _jtag_has_room()
+    if _jtag_waits:
+        _jtag_is_unread = not _host_reads_usb()
+        _jtag_taken.at_us = clock.now_us + _JTAG_PACKET_US
+    return _jtag_waits
+
+
 def _wait_for_usb() -> bool:
     """False if the rest of the write is dropped."""
-    global _stalled_bytes, _jtag_gave_up
-    if _CHIP == "esp32-c3" and _stalled_bytes >= _JTAG_FIFO_BYTES:
-        if not _jtag_gave_up:
-            _jtag_gave_up = True
-            clock.advance(_JTAG_STALL_US)
+    global _stalled_bytes
+    if _host_reads_usb():
+        return True
+    if not _usb_had_host:
         return False
     waited_us = 0
     while _stalled_bytes >= _USB_FIFO_BYTES:
@@ -109,9 +161,10 @@ def _wait_for_usb() -> bool:
 
 
 def _follow_host() -> None:
-    global _read_count, _scanned_count, _stalled_bytes, _jtag_gave_up
-    if not (world.host_stalled or world.usb_suspended):
-        _stalled_bytes, _jtag_gave_up = 0, False
+    global _read_count, _scanned_count, _stalled_bytes, _jtag_is_unread, _usb_had_host
+    if _host_reads_usb():
+        _stalled_bytes, _jtag_is_unread = 0, False
+    _usb_had_host = _usb_had_host or not world.usb_suspended
     if _interrupt_byte >= 0 and len(host.received) > _scanned_count:
         # The interrupt also empties the buffer of whatever came before it.
         at = host.received.rfind(bytes([_interrupt_byte]), _scanned_count)

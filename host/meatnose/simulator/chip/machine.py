@@ -41,7 +41,10 @@ class WDT:
 
 class _Registers:
     def __getitem__(self, address: int) -> int:
-        return console.usb_register(address)
+        return console.read_register(address)
+
+    def __setitem__(self, address: int, value: int) -> None:
+        console.write_register(address, value)
 
 
 mem32 = _Registers()

@@ -24,7 +24,7 @@ PLATFORM, _MACHINE = {
     "esp32-s3": ("esp32", "Simulated ESP32S3 module with ESP32-S3-FN8"),
     "esp32-c3": ("esp32", "Simulated ESP32C3 module with ESP32C3"),
 }[world.config["chip"]]
-_RELEASE = "%d.%d.%d" % sys.implementation.version[:3]
+_RELEASE = "%d.%d.%d" % tuple(world.release or sys.implementation.version[:3])
 BANNER = "MicroPython v%s; %s\r\n" % (_RELEASE, _MACHINE)
 
 _OWN_FOLDER = __file__.rsplit("/", 1)[0]
@@ -33,7 +33,7 @@ _Uname = namedtuple("_Uname", ("sysname", "nodename", "release", "version", "mac
 
 
 class _Module:
-    """A copy of a built-in module, which itself cannot be changed."""
+    """A changed copy of a module. Like one that is built into a board, it has no `__file__`."""
 
     def __init__(self, original: object, **changes: object) -> None:
         for name in dir(original):
@@ -61,13 +61,20 @@ def _print_result(value: object) -> None:
         _print_to_console(repr(value))
 
 
+def _statvfs(path: str) -> "tuple[int, ...]":
+    """The count of free blocks can fall below zero, where a 64-bit port makes it 2^32 too large."""
+    return tuple(each - (1 << 32) if each >> 31 > 0 else each for each in os.statvfs(path))
+
+
 _BOARD_MODULES: "dict[str, Any]" = {
-    "machine": machine,
-    "time": board_time,
-    "dht": climate,
+    "machine": _Module(machine),
+    "time": _Module(board_time),
+    "dht": _Module(climate),
     "select": _Module(select, poll=console.Poll),
     "micropython": _Module(micropython, kbd_intr=console.kbd_intr),
-    "os": _Module(os, uname=lambda: _Uname(PLATFORM, PLATFORM, _RELEASE, _RELEASE, _MACHINE)),
+    "os": _Module(
+        os, statvfs=_statvfs, uname=lambda: _Uname(PLATFORM, PLATFORM, _RELEASE, _RELEASE, _MACHINE)
+    ),
     "sys": _Module(
         sys,
         platform=PLATFORM,
@@ -85,6 +92,6 @@ def reset() -> None:
     """Forget every module that the board's programs imported."""
     sys.modules.clear()
     sys.modules.update(_BOARD_MODULES)
-    sys.path[:] = ["", "/lib"]
+    sys.path[:] = ["", ".frozen", "/lib"]
     for name, function in (("print", _print_to_console), ("__repl_print__", _print_result)):
         setattr(builtins, name, function)

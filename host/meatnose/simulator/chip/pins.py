@@ -110,6 +110,9 @@ class Pin:
 
 
 def bootsel_button() -> int:
+    # Before 1.25, MicroPython tests the RP2040's bit on an RP2350 too (ports/rp2/modrp2.c).
+    if _config["chip"].startswith("rp2350") and world.release and world.release < [1, 25]:
+        return 1
     return 1 if _BUTTON is None and world.button_down else 0
 
 

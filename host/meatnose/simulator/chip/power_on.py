@@ -12,6 +12,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# From ports/esp32/modules/inisetup.py.
+_ESP32_BOOT_FILE = b"""# This file is executed on every boot (including wake-boot from deepsleep)
+#import esp
+#esp.osdebug(None)
+#import webrepl
+#webrepl.start()
+"""
+
 
 def run() -> None:
     # The other modules wire themselves up as they are imported, from what the host says here.
@@ -22,7 +30,8 @@ def run() -> None:
     image = flash.Flash(world.flash_path)
     vfs.umount("/")
     modules.reset()
-    vfs.mount(storage.open_filesystem(image), "/")
+    first_boot_file = _ESP32_BOOT_FILE if modules.PLATFORM == "esp32" else b""
+    vfs.mount(storage.open_filesystem(image, first_boot_file), "/")
     # The firmware gets the board's heap in one piece, and none of what the fakes left over.
     ballast = _fill_heap()
     board_heap.clear()

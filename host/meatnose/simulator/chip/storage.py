@@ -46,14 +46,18 @@ class Image:
         return 0
 
 
-def open_filesystem(image: "Any") -> "Any":
-    """As a Pico does, this formats whatever it cannot mount."""
+def open_filesystem(image: "Any", first_boot_file: bytes = b"") -> "Any":
+    """As a Pico does, this formats whatever it cannot mount. An ESP32 then writes a boot.py."""
     littlefs: Any = vfs.VfsLfs2
     try:
         return littlefs(image, progsize=PAGE_BYTES)
     except OSError:
         littlefs.mkfs(image, progsize=PAGE_BYTES)
-        return littlefs(image, progsize=PAGE_BYTES)
+    formatted = littlefs(image, progsize=PAGE_BYTES)
+    if first_boot_file:
+        with formatted.open("boot.py", "wb") as file:
+            file.write(first_boot_file)
+    return formatted
 
 
 def _copy_tree(source: str, target: str) -> None:

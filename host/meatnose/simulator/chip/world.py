@@ -19,6 +19,8 @@ config: "Any" = None
 identity = ""
 flash_path = ""
 heap_bytes = 0
+# The version that MicroPython gives, if not the unix port's own.
+release: "list[int] | None" = None
 reset_cause = ""
 
 # Times on the chip count from the start of this second, which keeps them small integers.
@@ -43,9 +45,11 @@ ds3231_has_stopped = True
 
 absent: "list[int | str]" = []
 garbled: "list[int | str]" = []
+twelve_bit: "list[int]" = []
 bus_stuck = False
 host_stalled = False
 usb_suspended = False
+host_on_uart = False
 counts_garbage = False
 
 # Orders, which the chip clears as it carries them out.
