@@ -4,9 +4,10 @@ import select
 import sys
 import time
 
+import machine
 from micropython import const
 
-from meatnose_firmware.drivers.usb import Usb, esp32_variant
+from meatnose_firmware.drivers.usb import GONE, READY, Usb, esp32_variant
 from meatnose_firmware.link.lines import CREDIT_BYTES, REQUEST_BYTES, Outbox
 
 TYPE_CHECKING = False
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 _BYTES_PER_TURN = const(32)
 # At 115200 baud. Every ESP32 copies its console to a UART.
 _UART_BYTE_US = const(87)
+# The first UART's FIFO on an ESP32-S3 and a C3.
+_UART_FIFO = 0x60000000
 _STALL_MS = const(250)
 
 
@@ -32,7 +35,7 @@ def _is_ready(poller: "Any", wait_ms: int = 0) -> bool:
 
 
 class Port:
-    """A write to native USB that the host does not read stalls for 500 ms, so none is risked."""
+    """A write to native USB that the host does not read would stall, so none is risked."""
 
     def __init__(self) -> None:
         self.outbox = Outbox()
@@ -52,6 +55,7 @@ class Port:
         self._on_credit = False
         self._credit = 0
         self._usb = Usb()
+        self._usb_was_left = False
 
     def set_streaming(self, streaming: bool) -> None:
         self._on_credit = streaming and self._is_blind
@@ -81,8 +85,17 @@ class Port:
         outbox = self.outbox
         at = outbox.start
         end = min(outbox.end, at + _BYTES_PER_TURN)
-        if self._usb.is_suspended():
+        usb = self._usb.state()
+        if usb == GONE and sys.platform == "esp32":
+            self._write_to_uart_alone(end)
+            return end < outbox.end
+        if usb != READY:
             return False
+        if self._usb_was_left:
+            # What the USB took last may have been half a line, which would spoil the next.
+            self._usb_was_left = False
+            self._output.write(b"\n")
+            return True
         if self._on_credit:
             end = min(end, at + self._credit)
             self._credit -= end - at
@@ -103,3 +116,12 @@ class Port:
         if self._is_blind and time.ticks_diff(time.ticks_ms(), began_ms) > _STALL_MS:
             self._on_credit, self._credit = True, 0
         return end == at < outbox.end
+
+    def _write_to_uart_alone(self, end: int) -> None:
+        """The console would wait for its native USB, while the host may be on the other socket."""
+        outbox = self.outbox
+        for at in range(outbox.start, end):
+            time.sleep_us(_UART_BYTE_US)
+            machine.mem32[_UART_FIFO] = outbox.buffer[at]
+        outbox.start = end
+        self._usb_was_left = True
