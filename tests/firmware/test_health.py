@@ -16,8 +16,8 @@ def healthy(seed):
     return 6000 + rise[:, None] + np.random.default_rng(seed).normal(0, 5, (200, 3))
 
 
-def first_fault(counts):
-    health = Health([LIMITS] * 3)
+def first_fault(counts, limits=LIMITS):
+    health = Health([limits] * 3)
     for number, frame in enumerate(np.clip(counts, 0, 32767).astype(int)):
         health.push(array("H", frame.tolist()))
         if health.reason:
@@ -52,6 +52,21 @@ def test_a_stuck_channel_is_named(seed, channel, onset):
     reason, named, frame = first_fault(counts)
     assert (reason, named) == ("stuck", channel)
     assert frame < onset + LIMITS[2]
+
+
+@cases
+def test_a_channel_that_sticks_at_a_multiple_of_16_from_the_start_is_named(seed, channel, onset):
+    counts = healthy(seed)
+    counts[:, channel] = 16 * (300 + onset)
+    assert first_fault(counts)[:2] == ("stuck", channel)
+
+
+@cases
+def test_a_12_bit_converter_is_neither_stuck_nor_noisy(seed, channel, onset):
+    """One channel lies within a step, and the others flicker between two."""
+    counts = 6000 + np.random.default_rng(seed).normal(0, 2, (200, 3))
+    counts[:, channel] += 8
+    assert first_fault(counts // 16 * 16, limits=(1000, 19600, 20, 100)) is None
 
 
 @pytest.mark.parametrize("seed", range(51))

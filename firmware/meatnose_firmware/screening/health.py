@@ -43,7 +43,8 @@ _FRAMES = const(0)
 _PLACE = const(1)
 _RING_LENGTH = const(2)
 _CHANNELS = const(3)
-_HEAD_WORDS = const(4)
+_COARSE_CHANNELS = const(4)
+_HEAD_WORDS = const(5)
 
 _FLOOR = const(0)
 _CEILING = const(1)
@@ -55,7 +56,13 @@ _LAST_MEDIAN = const(6)
 _MEDIAN_BEFORE = const(7)
 _REPEATS = const(8)
 _ROUGH = const(9)
-_WORDS = const(10)
+_IS_FINE = const(10)
+_WORDS = const(11)
+
+# Many converters that are sold as ADS1115s have 12 bits, and give only multiples of this. A quiet
+# sensor can then read the same for hours, and its flicker between two steps is no noise. A channel
+# is coarse until it has given any other count.
+COARSE_STEP = const(16)
 
 
 def default_limits(period_ms: int) -> "Limits":
@@ -69,7 +76,7 @@ class Health:
     def __init__(self, limits: "Sequence[Limits]", despiked: "array[int] | None" = None) -> None:
         """`despiked` is a ring of frames, which gets the medians that the checks are made on."""
         self._despiked = despiked or array("H", bytes(2 * len(limits)))
-        words = [0, 0, len(self._despiked), len(limits)]
+        words = [0, 0, len(self._despiked), len(limits), 0]
         for its_limits in limits:
             words += list(its_limits) + [0] * (_WORDS - _LAST)
         self._state = array("I", words)
@@ -80,6 +87,7 @@ class Health:
         self.channel: int | None = None
         state = self._state
         state[_FRAMES] = state[_PLACE] = 0
+        state[_COARSE_CHANNELS] = state[_CHANNELS]
         for at in range(_HEAD_WORDS, len(state), _WORDS):
             for word in range(_LAST, _WORDS):
                 state[at + word] = 0
@@ -117,6 +125,11 @@ def _check(at: int, median: int, frame: object, health_state: object, ring: obje
         low = state[at + _BEFORE_LAST]
         state[at + _BEFORE_LAST] = last
         state[at + _LAST] = value
+        is_fine = state[at + _IS_FINE]
+        if is_fine == 0 and value & (COARSE_STEP - 1):
+            is_fine = 1
+            state[at + _IS_FINE] = 1
+            state[_COARSE_CHANNELS] = state[_COARSE_CHANNELS] - 1
 
         # What the trace gets, and so what can mislead, is the median of the last three.
         high = last if last > low else low
@@ -133,6 +146,8 @@ def _check(at: int, median: int, frame: object, health_state: object, ring: obje
             limit = state[at + _ROUGHNESS_LIMIT]
             if bend < 0:
                 bend = 0 - bend
+            if is_fine == 0:
+                bend = bend - 2 * COARSE_STEP if bend > 2 * COARSE_STEP else 0
             # A step bends two frames, as where an operator pauses a test. A glitch that outlasts
             # the median bends four. Capped at 9/32 each, only the four go over the limit.
             cap = (limit * 9) >> 5
@@ -148,7 +163,8 @@ def _check(at: int, median: int, frame: object, health_state: object, ring: obje
         if value == last:
             repeats += state[at + _REPEATS]
         state[at + _REPEATS] = repeats
-        if repeats >= state[at + _STUCK_LIMIT]:
+        # One coarse channel alone has merely stuck at a multiple of 16.
+        if repeats >= state[at + _STUCK_LIMIT] and (is_fine or state[_COARSE_CHANNELS] < 2):
             fault = _STUCK
 
         if frames > 2:

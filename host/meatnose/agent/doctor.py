@@ -24,7 +24,7 @@ from meatnose.link.status import (
 )
 from meatnose_firmware import states
 from meatnose_firmware.flows.notices import FEW_TRACES, FEW_VERDICTS
-from meatnose_firmware.screening.health import Health, default_limits
+from meatnose_firmware.screening.health import COARSE_STEP, Health, default_limits
 
 _FRAMES = 10
 # The firmware's rule can take this many to call a channel noisy, so a jumpy one is given them.
@@ -42,6 +42,7 @@ class Sensor:
     noise_mv: float
     fault: str | None
     level: str | None = None  # too low or too high
+    is_12_bit: bool = False  # behind a converter that should have 16
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,10 @@ class Checkup:
     problems: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
+    @property
+    def has_ads1115(self) -> bool:
+        return any(device.part == "ads1115" for device in self.devices)
+
     def for_json(self) -> dict[str, object]:
         status = self.status.model_dump() | self.status.life() if self.status else {}
         parts = asdict(self)
@@ -87,6 +92,7 @@ def examine(unit: Connection, front_end: FrontEnd = SILENT) -> Checkup:
     status = checkup.status = unit.status()
     _check_devices(unit, checkup)
     _check_sensors(status, frames, checkup)
+    _check_resolution(frames, checkup)
     _check_levels(status, checkup)
     _check_supplies(status, checkup)
     _check_software(status, checkup)
@@ -173,22 +179,40 @@ def _check_sensors(status: Status, frames: Sequence[Sequence[int]], checkup: Che
         )
 
 
+def _check_resolution(frames: Sequence[Sequence[int]], checkup: Checkup) -> None:
+    if len(frames) < _FRAMES or not checkup.has_ads1115:
+        return
+    counts = np.array(frames)
+    coarse = np.flatnonzero(counts.any(axis=0) & ~(counts % COARSE_STEP).any(axis=0))
+    # As on the unit, one such channel alone may merely be stuck.
+    if len(coarse) < 2:
+        return
+    for channel in coarse:
+        checkup.sensors[channel] = replace(checkup.sensors[channel], is_12_bit=True)
+    names = ", ".join(checkup.sensors[channel].name for channel in coarse)
+    checkup.remarks.append(
+        f"The converter of {names} gives only 12 bits: it is probably an ADS1015 that was sold as "
+        "an ADS1115. The unit works, but in steps of 2 mV, and it cannot tell a stuck sensor from "
+        "a quiet one there. Fit a real ADS1115 before you record, if you can."
+    )
+
+
 def _check_levels(status: Status, checkup: Checkup) -> None:
     if status.state in (*RUNNING_STATES, states.RECOVERING):
         return
-    has_ads1115 = any(device.part == "ads1115" for device in checkup.devices)
     # Another resistor would cost a unit its model, and a cold sensor has not found its level.
     is_warm = status.state != states.WARMING_UP
     findings = checkup.problems if is_warm and not status.model else checkup.remarks
     for channel, sensor in enumerate(checkup.sensors):
-        level = None if sensor.fault else judge_level(sensor.level_mv, has_ads1115)
+        has_16_bits = checkup.has_ads1115 and not sensor.is_12_bit
+        level = None if sensor.fault else judge_level(sensor.level_mv, has_16_bits)
         if level == "too low" or (level and is_warm):
             checkup.sensors[channel] = replace(sensor, level=level)
             advice = describe_level(f"Sensor {channel + 1} ({sensor.name})", sensor.level_mv)
             findings.append(
                 f"{advice} The unit then needs a new model." if status.model else advice
             )
-    if not has_ads1115 and any(sensor.fault == "dead" for sensor in checkup.sensors):
+    if not checkup.has_ads1115 and any(sensor.fault == "dead" for sensor in checkup.sensors):
         checkup.remarks.append(HIDDEN_BY_LOAD)
 
 

@@ -24,8 +24,8 @@ def millivolts(counts: float) -> float:
     return counts / COUNTS_A_MILLIVOLT
 
 
-def judge_level(level_mv: float, has_ads1115: bool) -> str | None:
-    if level_mv < (_LOWEST_ADS1115_MV if has_ads1115 else _LOWEST_MV):
+def judge_level(level_mv: float, has_16_bits: bool) -> str | None:
+    if level_mv < (_LOWEST_ADS1115_MV if has_16_bits else _LOWEST_MV):
         return "too low"
     return "too high" if level_mv > _HIGHEST_MV else None
 

@@ -42,6 +42,16 @@ def test_a_sound_unit_has_no_problem(screening, models):
     assert report["figures"] is None
 
 
+def test_a_converter_that_gives_only_12_bits_is_named(bench):
+    assert not any("12 bits" in remark for remark in doctor(bench.unit)["remarks"])
+    bench.unit.twelve_bit = {0x49}
+
+    report = doctor(bench.unit)
+
+    assert report["ok"]
+    assert any("of s5, s6, s7, s8 gives only 12 bits" in remark for remark in report["remarks"])
+
+
 def test_doctor_gives_the_figures_of_the_units_own_evidence(bench, tmp_path):
     unit = bench.unit
     days = simulate_dataset(tmp_path / "set", ("beef", "pork"), timing=TIMING, unit=unit.identity)
