@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager, suppress
+from pathlib import PurePosixPath
 
 import pytest
 
@@ -112,9 +113,16 @@ def hurried(unit):
         thread.join()
 
 
+def blocks_counted_twice(unit):
+    """MicroPython's `statvfs` leaves these out of the free ones: two for each folder."""
+    folders = {folder for path in unit.files() for folder in PurePosixPath(path).parents}
+    return 2 * (len(folders) - 1)
+
+
 def fill_storage(unit, folder, free_blocks):
     """Leave about this many blocks of 4 kB free, and restart."""
     blocks = int(unit.execute("import os; print(os.statvfs('/')[3])")) - free_blocks
+    blocks += blocks_counted_twice(unit)
     (folder / "filler").mkdir()
     (folder / "filler/filler").write_bytes(bytes(4088 * blocks))
     unit.install(folder / "filler")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _PIECE_BYTES = const(256)
 _LISTED_FILES = const(16)
+_FOLDER_TYPE = const(0x4000)
 
 
 def files(after: str) -> "list[tuple[str, int]]":
@@ -48,6 +49,12 @@ def numbers(suffix: str) -> "list[int]":
     """Those of one kind of file, in order. A list of the names would not fit in the heap."""
     names = (entry[0] for entry in os.ilistdir(FOLDER) if entry[0].endswith(suffix))
     return sorted(number for number in map(first_test, names) if number is not None)
+
+
+def count_folders(path: str = "/") -> int:
+    """Those under this one, at any depth."""
+    inner = (entry[0] for entry in os.ilistdir(path) if entry[1] == _FOLDER_TYPE)
+    return sum(1 + count_folders(path + name + "/") for name in inner)
 
 
 def last_rows(first: int, count: int) -> "tuple[list[Row], int]":

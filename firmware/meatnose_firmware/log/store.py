@@ -60,6 +60,7 @@ class Log:
         self.distrust: list[Any] | None = []
         self.problem: str | None = None
         self._rows_path, self._rows_bytes = "", _BLOCK_BYTES
+        self._folders = 0
         try:
             self._resume()
         except (OSError, ValueError) as error:
@@ -114,7 +115,9 @@ class Log:
         if self.problem:
             return
         usage = os.statvfs(format.FOLDER)
-        blocks = usage[1] * usage[3] // _BLOCK_BYTES - _SPARE_BLOCKS
+        # MicroPython counts the two blocks of each folder twice (statvfs in extmod/vfs_lfsx.c),
+        # so its count of free blocks can even be negative.
+        blocks = usage[1] * usage[3] // _BLOCK_BYTES + 2 * self._folders - _SPARE_BLOCKS
         row_bytes = _BLOCK_BYTES // self._rows_per_block
         in_open_file = max(0, _BLOCK_BYTES - self._rows_bytes) // row_bytes
         self.verdicts_free = max(0, blocks * self._rows_per_block + in_open_file)
@@ -141,6 +144,7 @@ class Log:
 
         if "log" not in os.listdir("/"):
             os.mkdir(format.FOLDER[:-1])
+        self._folders = folder.count_folders()
         owes_row, damaged = False, 0
         if counters := decoding.decode_counters(folder.contents(_COUNTERS) or b""):
             self.boot, self.test, self.remembered_time_s, owes_row = counters

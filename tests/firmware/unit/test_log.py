@@ -1,12 +1,15 @@
 import base64
 import itertools
+import tempfile
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from meatnose_firmware.log import decoding, format
 from tests.firmware.unit.bench import board, quick_board, short_protocol
+from tests.support.bench import fill_storage
 from tests.support.unit_log import log_line
 
 NOON = 1_800_000_000
@@ -48,12 +51,8 @@ del blocks
 def fill_flash(unit, blocks_left):
     """Another's file takes all but this much of the file system."""
     unit.run(1)
-    unit.execute(
-        "import os, time\n"
-        "with open('/ballast', 'wb') as file:\n"
-        f"    while os.statvfs('/')[3] > {blocks_left}: file.write(bytes(4000)); time.sleep_ms(1)"
-    )
-    unit.power_cycle()
+    with tempfile.TemporaryDirectory() as folder:
+        fill_storage(unit, Path(folder), blocks_left)
     unit.reach("ready")
 
 
