@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -26,11 +27,23 @@ def write_scratch(path: Path, content: bytes) -> None:
         path.write_bytes(content)
 
 
+def _sync(descriptor: int) -> None:
+    """On macOS, fsync leaves the data in the drive's cache (Apple's fsync(2))."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        # Some file systems, such as a network's, refuse this request.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
 def write_durably(path: Path, content: bytes) -> None:
     with naming(path), path.open("wb") as file:
         file.write(content)
         file.flush()
-        os.fsync(file.fileno())
+        _sync(file.fileno())
 
 
 def sync_folder(folder: Path) -> None:
@@ -39,7 +52,7 @@ def sync_folder(folder: Path) -> None:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             with naming(folder):
-                os.fsync(descriptor)
+                _sync(descriptor)
         finally:
             os.close(descriptor)
 
