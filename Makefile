@@ -35,7 +35,7 @@ lint: $(INSTALLED) $(PORTS:%=$(VENV)/stubs/%)
 
 test-pico: $(INSTALLED)
 	$(BIN)/python -m tools.toolchain
-	$(BIN)/python -m tools.toolchain esp32
+	$(BIN)/python -m tools.toolchain qemu
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal tests/pico
 
 test-install: $(INSTALLED)

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from meatnose.boards import Board
+from meatnose.boards.chips import CHIPS
 from meatnose.model.inputs import Climate
 from tools.emulator.flash_images import ERASED, Erase, Operation, Program
 from tools.toolchain.emulator import boot_rom, node, node_modules
-from tools.toolchain.image import FLASH_BYTES, pico_image
+from tools.toolchain.image import FLASH_BYTES, esp32_heap_image, pico_image
 
 _PROGRAM = Path(__file__).with_name("node") / "main.js"
 # By default V8 leaves the fast path's helpers as calls, which costs a tenth of its speed.
@@ -183,6 +184,12 @@ class Pico:
 def blank_flash() -> bytes:
     """MicroPython, and no file system yet."""
     return pico_image().ljust(FLASH_BYTES, ERASED)
+
+
+def with_esp32_heap(flash: bytes) -> bytes:
+    """The same files, under a MicroPython whose heap is laid out like an ESP32's."""
+    files_at = FLASH_BYTES - CHIPS["rp2040"].storage_bytes
+    return esp32_heap_image().ljust(files_at, ERASED) + flash[files_at:]
 
 
 def _text(data: bytes) -> str:

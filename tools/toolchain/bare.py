@@ -1,16 +1,15 @@
 """A MicroPython for each of the ESP32s' instruction sets, and the qemu that runs it."""
 
-import hashlib
 import os
 import shutil
 import sysconfig
 from pathlib import Path
 
-from tools.toolchain.cache import cached, run
+from tools.toolchain.cache import cached, fingerprint, run
 from tools.toolchain.debian import MICROPYTHON_RELEASE, Archive, host_release
 
 # By mpy-cross's name for each: qemu's program, and its options.
-EMULATORS = {
+_EMULATORS = {
     "xtensawin": ("qemu-xtensa-static", "-cpu", "dc233c"),
     "rv32imc": ("qemu-riscv32-static",),
 }
@@ -27,9 +26,8 @@ _OTHER_PACKAGES = (
 
 def bare_micropython(architecture: str) -> list[str]:
     """The command that runs script.py in the current folder, and imports from there."""
-    sources = b"".join(path.read_bytes() for path in sorted(_PORT.iterdir()))
-    folder = cached(f"micropython-bare-{hashlib.sha256(sources).hexdigest()[:8]}", _build)
-    qemu, *options = EMULATORS[architecture]
+    folder = cached(f"micropython-bare-{fingerprint(_PORT)}", _build)
+    qemu, *options = _EMULATORS[architecture]
     return [str(folder / qemu), *options, str(folder / architecture)]
 
 
@@ -41,7 +39,7 @@ def _build(folder: Path, scratch: Path) -> None:
     archive.unpack(root)
     Archive(scratch / "source-archive", MICROPYTHON_RELEASE).unpack_source("micropython", source)
     libraries = root / "usr/lib" / sysconfig.get_config_var("MULTIARCH")
-    for architecture, (qemu, *_) in EMULATORS.items():
+    for architecture, (qemu, *_) in _EMULATORS.items():
         build = scratch / architecture
         run(
             *("make", "-C", _PORT, f"-j{os.cpu_count()}", f"ARCHITECTURE={architecture}"),

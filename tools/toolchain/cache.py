@@ -1,5 +1,6 @@
 """The cache folder, in which each part is either whole or absent."""
 
+import hashlib
 import shutil
 import subprocess
 import sys
@@ -28,6 +29,12 @@ def cached(name: str, make: Callable[[Path, Path], None]) -> Path:
                 make(folder, Path(scratch))
             finished.touch()
     return folder
+
+
+def fingerprint(sources: Path) -> str:
+    """Goes into a part's name, so that it is built again when a file in this folder changes."""
+    content = b"".join(path.read_bytes() for path in sorted(sources.iterdir()))
+    return hashlib.sha256(content).hexdigest()[:8]
 
 
 def run(*command: str | Path, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> str:

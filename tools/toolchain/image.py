@@ -9,11 +9,12 @@ from pathlib import Path
 import mpy_cross
 
 from meatnose.errors import MeatnoseError
-from tools.toolchain.cache import cached, run
+from tools.toolchain.cache import cached, fingerprint, run
 from tools.toolchain.debian import MICROPYTHON_RELEASE, Archive, host_release
 
 IMAGE_VARIABLE = "MEATNOSE_PICO_IMAGE"
 
+_ESP32_HEAP = Path(__file__).with_name("esp32_heap")
 _FLASH_ADDRESS = 0x10000000
 FLASH_BYTES = 2 << 20
 _UF2_BLOCK = struct.Struct("<8s6I476s4x")
@@ -42,7 +43,17 @@ def pico_image() -> bytes:
     own = os.environ.get(IMAGE_VARIABLE)
     if own:
         return read_image(Path(own))
-    return read_image(cached(f"micropython-pico-{MICROPYTHON_RELEASE}", _build) / "firmware.bin")
+    return _built_image("stock")
+
+
+def esp32_heap_image() -> bytes:
+    """The same, but with a heap that starts small and grows in pieces, as an ESP32's does."""
+    return _built_image("esp32-heap")
+
+
+def _built_image(name: str) -> bytes:
+    folder = cached(f"micropython-pico-{MICROPYTHON_RELEASE}-{fingerprint(_ESP32_HEAP)}", _build)
+    return read_image(folder / f"{name}.bin")
 
 
 def read_image(path: Path) -> bytes:
@@ -93,14 +104,17 @@ def _boots(image: bytes) -> bool:
 def _build(folder: Path, scratch: Path) -> None:
     environment = _unpack_compiler(scratch)
     source = _unpack_sources(scratch)
-    build = scratch / "build"
-    run(
-        *("cmake", "-S", source / "ports/rp2", "-B", build, "-DMICROPY_BOARD=RPI_PICO"),
-        *("-DPICO_NO_PICOTOOL=1", "-DPICO_BUILD_DOCS=0", "-DFETCHCONTENT_FULLY_DISCONNECTED=ON"),
-        env=environment,
-    )
-    run("make", "-C", build, f"-j{os.cpu_count()}", "firmware", env=environment)
-    shutil.copy(build / "firmware.bin", folder)
+    port = source / "ports/rp2"
+    for name, board in (("stock", port / "boards/RPI_PICO"), ("esp32-heap", _ESP32_HEAP)):
+        build = scratch / name
+        run(
+            *("cmake", "-S", port, "-B", build, f"-DMICROPY_BOARD_DIR={board}"),
+            *("-DPICO_NO_PICOTOOL=1", "-DPICO_BUILD_DOCS=0"),
+            "-DFETCHCONTENT_FULLY_DISCONNECTED=ON",
+            env=environment,
+        )
+        run("make", "-C", build, f"-j{os.cpu_count()}", "firmware", env=environment)
+        shutil.copy(build / "firmware.bin", folder / f"{name}.bin")
 
 
 def _unpack_compiler(scratch: Path) -> dict[str, str]:

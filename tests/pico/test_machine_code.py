@@ -1,5 +1,6 @@
-"""What `flash` would send to an ESP32 or an ESP32-C3, run under qemu. It has no peripherals."""
+"""What `flash` would send to an ESP32, an ESP32-C3 or a Pico 2, run under qemu with no parts."""
 
+import itertools
 import json
 import subprocess
 import sys
@@ -15,14 +16,23 @@ from meatnose.training.options import KINDS
 from tests.firmware.ui import rendering
 from tests.firmware.ui.scenes import SCENES
 from tests.support.versions import lowest_versions
-from tools.toolchain.bare import EMULATORS, bare_micropython
+from tools.toolchain.bare import bare_micropython
+from tools.toolchain.unix32 import micropython_arm
 
 REQUEST = (7, "record", {"label": "daging sapi é"})
+
+# By mpy-cross's name for each instruction set, what gives the command that runs script.py.
+# A Pico 2 that is started as a RISC-V gets the C3's code.
+INTERPRETERS = {
+    "xtensawin": lambda: bare_micropython("xtensawin"),
+    "rv32imc": lambda: bare_micropython("rv32imc"),
+    "armv7emsp": lambda: [micropython_arm(), "-X", "heapsize=8M", "script.py"],
+}
 
 
 @pytest.fixture(
     scope="module",
-    params=[(architecture, age) for architecture in EMULATORS for age in ("installed", "lowest")],
+    params=list(itertools.product(INTERPRETERS, ("installed", "lowest"))),
     ids="-".join,
 )
 def chip(request, once):
@@ -46,7 +56,7 @@ def chip(request, once):
         for name, content in (files | {"script.py": script.read_bytes()}).items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
-        done = subprocess.run(bare_micropython(architecture), cwd=folder, capture_output=True)
+        done = subprocess.run(INTERPRETERS[architecture](), cwd=folder, capture_output=True)
         assert done.returncode == 0, (done.stdout + done.stderr)[-2000:].decode(errors="replace")
         return json.loads(done.stdout)
 
