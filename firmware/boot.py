@@ -4,10 +4,16 @@ It imports nothing from the firmware, so that it works during an update and afte
 """
 
 import gc
-import json
 import sys
 
+# A file of the owner's, such as json.py, would be imported in place of the built-in module.
+owners_path, sys.path[:] = sys.path[:], [".frozen"]
+
+import json
+
 from machine import WDT, Pin, Timer
+
+sys.path[:] = owners_path
 
 
 class Watchdog:
@@ -42,4 +48,4 @@ try:
 except OSError:
     # No board file yet, so nothing has been switched on.
     pass
-del switch_outputs_off
+del switch_outputs_off, owners_path

@@ -1,9 +1,13 @@
 """Starts the firmware and the model that /unit.json names. docs/link.md describes the layout."""
 
 import gc
+import sys
+
+# A file of the owner's, such as json.py, would be imported in place of the built-in module.
+OWNERS_PATH, sys.path[:] = sys.path[:], [".frozen"]
+
 import json
 import os
-import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,4 +61,7 @@ def start() -> None:
         move_packages(folder)
 
 
-start()
+try:
+    start()
+finally:
+    sys.path.extend(folder for folder in OWNERS_PATH if folder != ".frozen")

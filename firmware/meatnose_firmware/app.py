@@ -45,7 +45,7 @@ def run(config: "Config", model: "Model | None", firmware_version: str) -> None:
     """Ends only with Ctrl-C. A crash restarts the unit."""
     watchdog: Any = sys.modules["watchdog"]
     outputs = Outputs(config["outputs"], config["active_low"])
-    panel = None
+    hardware = panel = None
     try:
         try:
             hardware = Hardware(config, outputs)
@@ -69,6 +69,8 @@ def run(config: "Config", model: "Model | None", firmware_version: str) -> None:
         except Exception as second_error:
             sys.print_exception(second_error)
         time.sleep_ms(_CRASH_PAUSE_MS)
+        if hardware:
+            hardware.button.await_safe_reset()
         machine.reset()
     finally:
         if panel:

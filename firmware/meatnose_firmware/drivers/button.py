@@ -21,6 +21,7 @@ class Button:
         self._press = 0
         self._held = self._was_down = False
         self._held_since_ms = time.ticks_ms()
+        self._is_bootsel = pin is None
         if pin is None:
             self.is_down = __import__("rp2").bootsel_button
             self._timer = Timer(-1)
@@ -44,6 +45,11 @@ class Button:
 
     def tap(self) -> None:
         self._press = SHORT
+
+    def await_safe_reset(self) -> None:
+        """A Pico that is reset while BOOTSEL is down starts its boot loader, and not us."""
+        while self._is_bootsel and self.is_down():
+            time.sleep_ms(_LOOK_MS)
 
     def _held_ms(self) -> int:
         return time.ticks_diff(time.ticks_ms(), self._held_since_ms)

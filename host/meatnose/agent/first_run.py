@@ -94,6 +94,7 @@ def _check(port: str, set_clock: bool, run: FirstRun, front_end: FrontEnd) -> No
         run.steps.append(_check_screen(screen.part, front_end))
 
     front_end.note("The firmware stops now, and starts again at the end.")
+    uses_bootsel = False
     try:
         survey = survey_board(port)
         run.board = {
@@ -104,11 +105,12 @@ def _check(port: str, set_clock: bool, run: FirstRun, front_end: FrontEnd) -> No
         }
         if not survey.board:
             raise MeatnoseError("The unit's board file is damaged. Run `meatnose flash --board`.")
+        uses_bootsel = survey.board.button_pin is None
         for name, pin in (survey.board.outputs | survey.board.signals).items():
             run.steps.append(_check_output(port, survey.board, name, pin, front_end))
         run.steps.append(_check_button(port, survey.board, front_end))
     finally:
-        mpremote.restart(port)
+        mpremote.restart(port, await_bootsel=uses_bootsel)
     run.finished = True
 
 
@@ -198,7 +200,7 @@ def _check_output(port: str, board: Board, name: str, pin: int, front_end: Front
 
 def _check_button(port: str, board: Board, front_end: FrontEnd) -> Step:
     button = "button" if board.button is not None else "BOOT button"
-    _answer(front_end, f"Press Enter, and then the unit's {button} a few times")
+    _answer(front_end, f"Press Enter, and then press the unit's {button} once")
     seen = _on_board(port, "await_press", UNIT_FILE, 1000 * BUTTON_PATIENCE_S)
     if seen == "pressed":
         return Step("button", True, f"The {button} works.")

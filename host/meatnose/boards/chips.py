@@ -60,7 +60,7 @@ _PICO_W = replace(_PICO, reserved={"wired to the radio": (23, 24, 25, 29)}, led=
 
 CHIPS = {
     "rp2040": _PICO,
-    "rp2040-w": replace(_PICO_W, name="Pico W", storage_bytes=848 * _KB, heap_bytes=170 * _KB),
+    "rp2040-w": replace(_PICO_W, name="Pico W", storage_bytes=848 * _KB, heap_bytes=192_000),
     "rp2350": replace(_PICO, name="Pico 2", storage_bytes=3072 * _KB, heap_bytes=480 * _KB),
     "rp2350-w": replace(_PICO_W, name="Pico 2 W", storage_bytes=2560 * _KB, heap_bytes=430 * _KB),
     "esp32": Chip(

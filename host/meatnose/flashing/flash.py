@@ -10,7 +10,7 @@ from meatnose.boards.chips import share_wiring
 from meatnose.errors import MeatnoseError
 from meatnose.flashing import mpremote
 from meatnose.flashing.install import (
-    TOO_LARGE,
+    describe_too_large,
     install,
     leaves_old_parts,
     remove_old_parts,
@@ -55,7 +55,9 @@ def flash(
         _check_fit(model, channels, board.protocol.timing if board else running.timing)
         _check_status(model, running.unit, next_test, trial)
 
-    with _stopped(port), nullcontext() if running else _other_program_aside(port, front_end):
+    # A unit that runs and can use its log has nothing of its owner's in its way.
+    is_ours = running and not running.log_problem
+    with _stopped(port), nullcontext() if is_ours else _other_program_aside(port, front_end):
         survey = survey_board(port)
         board = _choose_board(port, survey, board, front_end)
         firmware = layout.firmware_part(survey.target)
@@ -68,7 +70,8 @@ def flash(
             _check_status(model, survey.unit, next_test, trial)
             part = layout.model_part(model, survey.target)
             if len(part.files[MODEL_FILE]) > survey.free_heap_bytes:
-                raise MeatnoseError(f"Model {model.path} cannot run on this unit: {TOO_LARGE}.")
+                reason = describe_too_large(model.module.KIND)
+                raise MeatnoseError(f"Model {model.path} cannot run on this unit: {reason}.")
             files, chosen = files | part.paths, layout.model_entry(model, part)
         elif chosen:
             _check_intact(chosen, survey)
@@ -77,7 +80,7 @@ def flash(
         replaces = current and _identity(chosen) != _identity(current)
         previous = current if replaces else installed.get("previous_model")
         unit = layout.unit_file(firmware, board, chosen, previous)
-        install(port, survey, unit, board, files, front_end)
+        install(port, survey, unit, board, files, front_end, model.module.KIND if model else None)
     status = _confirm(port, unit, survey.stored)
     if leaves_old_parts(survey, unit):
         # An old firmware would take the room of some forty traces.
@@ -176,6 +179,12 @@ def _choose_board(port: str, survey: Survey, given: Board | None, front_end: Fro
         )
     place = f"The board file {board.name} does not suit this {survey.chip}"
     board = parse_board(board.model_dump() | {"chip": survey.chip}, place)
+    if board.button_pin is None and board.chip.startswith("rp2350") and survey.release < (1, 25):
+        raise MeatnoseError(
+            f"The board file {board.name} uses the BOOTSEL button, which MicroPython cannot read "
+            "on a Pico 2 before version 1.25. Install MicroPython 1.25 or later, or wire a "
+            "`button`."
+        )
     # The names must leave room for the rest of the status line.
     if len("".join(board.channel_names).encode()) > OUTBOX_BYTES // 4:
         raise MeatnoseError(f"The channels' names may take {OUTBOX_BYTES // 4} bytes in all.")

@@ -21,14 +21,17 @@ from meatnose.link.status import MISMATCHES
 # On a Pico the screen, the drivers, the log and the link take 21 kB more than a rehearsal does.
 # The rest is for garbage: with only 8 kB for that, the soak loses a log row.
 HEAP_RESERVE_BYTES = 36 * 1024
-TOO_LARGE = "it does not fit the unit's memory; train with --model lda, or on fewer sensors"
 
-_DRAFT = ".new"
 _PROBLEMS = MISMATCHES | {
-    "memory": TOO_LARGE,
     "self_test": "it failed its self-test on the board",
     "load": "the board cannot load it, as happens after a change of MicroPython",
 }
+
+
+def describe_too_large(kind: str | None) -> str:
+    """An LDA is the smallest kind of model. The kind of one that a unit keeps is not known."""
+    other_kind = "with --model lda, or " if kind and kind != "lda" else ""
+    return f"it does not fit the unit's memory; train {other_kind}on fewer sensors or labels"
 
 
 def install(
@@ -38,6 +41,7 @@ def install(
     board: Board,
     files: Mapping[str, bytes],
     front_end: FrontEnd,
+    model_kind: str | None = None,
 ) -> None:
     """Make the board run `unit`, the new unit file. `files` are all that it may lack, by path."""
     lacking = {
@@ -50,7 +54,9 @@ def install(
     start = [path for path in layout.START_FILES if path in lacking]
     replaced = [*start, layout.UNIT_FILE] if survey.installed else [layout.UNIT_FILE, *start]
     lacking[layout.UNIT_FILE] = layout.encode_unit_file(unit)
-    uploads = {path + _DRAFT if path in replaced else path: each for path, each in lacking.items()}
+    uploads = {
+        path + layout.DRAFT if path in replaced else path: each for path, each in lacking.items()
+    }
 
     # The version that is replaced stays for now, in case the new one does not start.
     calls = [call("keep_only", layout.PARTS_FOLDER, _folders(unit) + _folders(survey.installed))]
@@ -75,15 +81,15 @@ def install(
                 "Try another cable, and run this command again."
             )
 
-    _rehearse(port, unit, board)
+    _rehearse(port, unit, board, model_kind)
     run_on_board(
-        port, group_into_steps(call("os.rename", path + _DRAFT, path) for path in replaced)
+        port, group_into_steps(call("os.rename", path + layout.DRAFT, path) for path in replaced)
     )
 
 
 def switch_back(port: str, unit: dict[str, Any]) -> None:
     """Return to the unit file that `install` has just replaced."""
-    draft = layout.UNIT_FILE + _DRAFT
+    draft = layout.UNIT_FILE + layout.DRAFT
     calls = upload(draft, layout.encode_unit_file(unit))
     run_on_board(port, group_into_steps([*calls, call("os.rename", draft, layout.UNIT_FILE)]))
 
@@ -98,7 +104,7 @@ def remove_old_parts(port: str, unit: dict[str, Any]) -> None:
 
 def _remove_uploads(port: str, survey: Survey, drafted: list[str]) -> None:
     calls = [call("keep_only", layout.PARTS_FOLDER, _folders(survey.installed))]
-    calls += [call("remove_if_there", path + _DRAFT) for path in drafted]
+    calls += [call("remove_if_there", path + layout.DRAFT) for path in drafted]
     run_on_board(port, group_into_steps(calls))
 
 
@@ -107,10 +113,10 @@ def _folders(unit: dict[str, Any] | None) -> list[str]:
     return [unit[key]["folder"] for key in keys if unit and unit[key]]
 
 
-def _rehearse(port: str, unit: dict[str, Any], board: Board) -> None:
+def _rehearse(port: str, unit: dict[str, Any], board: Board, model_kind: str | None) -> None:
     rehearsal = call(
         "rehearse",
-        layout.UNIT_FILE + _DRAFT,
+        layout.UNIT_FILE + layout.DRAFT,
         board.channel_names,
         board.protocol.timing,
         HEAP_RESERVE_BYTES,
@@ -126,8 +132,9 @@ def _rehearse(port: str, unit: dict[str, Any], board: Board) -> None:
             "  Go on with no model: meatnose flash --no-model"
         )
     if problem and unit["model"]:
+        reason = describe_too_large(model_kind) if problem == "memory" else _PROBLEMS[problem]
         raise MeatnoseError(
-            f"Model {unit['model']['identity']} cannot run on this unit: {_PROBLEMS[problem]}. "
+            f"Model {unit['model']['identity']} cannot run on this unit: {reason}. "
             "Nothing was switched. Give another with --model, or remove it with --no-model."
         )
     if problem:

@@ -27,6 +27,20 @@ _STEP_DONE = "step done"
 # The board compiles each step in its heap.
 _STEP_BYTES = 4096
 _PIECE_BYTES = 1024
+# A file of the owner's, such as json.py, would be imported in place of the built-in module. The
+# owner's program, or an earlier release's boot.py, may have imported it already.
+_BUILT_IN_MODULES_ONLY = """import sys
+sys.path[:] = ['.frozen']
+for name in [name for name in sys.modules if hasattr(sys.modules[name], '__file__')]:
+    del sys.modules[name]
+"""
+# A Pico that is reset while BOOTSEL is down starts its boot loader. This waits up to 20 s.
+_AWAIT_BOOTSEL = """import rp2
+for _ in range(1000):
+    if not rp2.bootsel_button():
+        break
+    time.sleep_ms(20)
+"""
 
 
 class StorageFullError(MeatnoseError):
@@ -81,16 +95,19 @@ def run_on_board(
     return reports
 
 
-def restart(port: str) -> None:
+def restart(port: str, *, await_bootsel: bool = False) -> None:
+    # The pause lets mpremote finish before the port goes.
+    script = f"{_BUILT_IN_MODULES_ONLY}import machine, time\ntime.sleep_ms(100)\n"
+    script += f"{_AWAIT_BOOTSEL if await_bootsel else ''}machine.reset()\n"
     # The port may vanish under mpremote as the board resets. Whether it runs is asked afterwards.
     with suppress(MeatnoseError):
-        list(_output(port, ["resume", "reset"]))
+        list(_output(port, ["resume", "exec", "--no-follow", script]))
 
 
 def with_checksum(script: bytes) -> bytes:
     """The REPL has no checksum, and one changed letter could remove the wrong folder."""
     return (
-        f"import binascii\nscript = {script!r}\n"
+        f"{_BUILT_IN_MODULES_ONLY}import binascii\nscript = {script!r}\n"
         f"if binascii.crc32(script) != {crc32(script)}: raise ValueError('a damaged step')\n"
         "exec(script)\n"
     ).encode()

@@ -21,6 +21,7 @@ class Survey:
     unit: str
     chip: str
     micropython: str
+    release: tuple[int, ...]  # of MicroPython, such as (1, 25)
     target: Target
     free_heap_bytes: int
     hashes: dict[str, str]  # of the start files and the parts, by path
@@ -42,6 +43,7 @@ def survey_board(port: str) -> Survey:
         unit=reports["unit"],
         chip=_chip(reports["platform"], reports["machine"]),
         micropython=f"{reports['version']}; {reports['machine']}",
+        release=tuple(map(int, reports["release"].split(".")[:2])),
         target=Target.reported(reports["mpy"]),
         free_heap_bytes=reports["free_heap_bytes"],
         hashes={key: value for key, value in reports.items() if key.startswith("/")},

@@ -21,6 +21,8 @@ FORMAT = 1
 UNIT_FILE = "/unit.json"
 PARTS_FOLDER = "/parts"
 BOARD_FILE = "board.json"
+# A file that is in use is uploaded with this after its name, and then renamed.
+DRAFT = ".new"
 # main.py comes last, so that a blank board stays blank until it is whole.
 START_FILES = ("/boot.py", "/main.py")
 

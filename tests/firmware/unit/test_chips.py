@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from meatnose.boards.chips import CHIPS
+from meatnose_firmware.flows.notices import FEW_TRACES
 from tests.firmware.unit.bench import board
 
 PROTOCOL = {
@@ -60,6 +61,76 @@ def test_a_pulled_cable_costs_no_frame(switch_on, chip, watched):
         unit.run(0.5)
     assert unit.ask("status")["test"] == 1
     assert "watchdog" not in unit.resets
+
+
+@pytest.mark.parametrize("chip", ["rp2040", "esp32-c3"])
+def test_a_cable_that_no_program_reads_after_a_command_costs_no_frame(switch_on, chip):
+    unit = switch_on(breadboard(chip, protocol=PROTOCOL, settle=False))
+    unit.reach("ready")
+    unit.ask("status")
+    unit.host_stalled = True
+    unit.tap()
+    unit.forget_history()
+    unit.run(19)
+    assert len(unit.frame_times_us) == 190
+    assert np.abs(np.diff(unit.frame_times_us) - 100_000).max() < 1500
+    unit.run(3)
+
+    unit.host_stalled = False
+    assert unit.ask("status")["test"] == 1
+    assert [row["reason"] for row in unit.rows()] == ["no_model"]
+
+
+@pytest.mark.parametrize("native_cable", ["never in", "pulled"])
+@pytest.mark.parametrize("chip", ["esp32-s3", "esp32-c3"])
+def test_a_chip_with_two_sockets_answers_on_its_uart(switch_on, chip, native_cable):
+    unit = switch_on(breadboard(chip, protocol=PROTOCOL, settle=False))
+    if native_cable == "pulled":
+        unit.reach("ready")
+        unit.ask("status")
+    unit.usb_suspended = unit.host_on_uart = True
+    unit.run(5)
+
+    unit.ask("watch", on=True)
+    unit.tap()
+    while not unit.sent("end"):
+        assert unit.ask("status")["test"] == 1
+        unit.run(0.3)
+
+    assert [each["number"] for each in unit.sent("frame") if each["number"] >= 0] == [*range(200)]
+    assert unit.resets == ["power", "power"]
+
+
+@pytest.mark.parametrize("addresses", [{0x48, 0x49}, {0x49}], ids=["both", "one"])
+def test_sound_sensors_behind_a_12_bit_converter_are_never_called_stuck(
+    switch_on, model, addresses
+):
+    unit = switch_on(board(), model)
+    unit.twelve_bit = addresses
+    unit.run(25 * 60)
+    verdicts = [unit.operator.test(sample) for sample in ("pork", "beef", "air")]
+
+    assert "fault" not in unit.states()
+    assert [each["adulterated"] for each in verdicts] == [True, False, None]
+    assert verdicts[-1]["outcome"] == "unsure"
+
+
+def test_a_pico_w_does_not_begin_with_a_warning_of_a_full_log(switch_on, model):
+    unit = switch_on(board(chip="rp2040-w"), model)
+    unit.reach("ready")
+    unit.run(1)
+    assert not unit.shows("Traces that still fit")
+    assert unit.ask("status")["traces_free"] > FEW_TRACES
+
+
+def test_a_crash_does_not_restart_a_pico_into_its_boot_loader(switch_on):
+    unit = switch_on(board(button=None))
+    unit.run(3)
+    unit.crash()
+    unit.run(2)
+    unit.press(5)
+    unit.run(3)
+    assert unit.resets[-1] == "machine" and unit.in_main and not unit.in_boot_loader
 
 
 def test_an_esp32_never_waits_a_tick_for_its_uart_between_frames(switch_on):

@@ -32,8 +32,14 @@ class Builder:
         return "y"
 
     def keep_pressing(self):
-        while not self.done.wait(0.05):
-            self.unit.press(0.1)
+        """The button is down most of the time, until the unit has restarted."""
+        resets = self.unit.resets.count("machine")
+        while not self.done.wait(0.05) and self.unit.resets.count("machine") == resets:
+            with self.unit.lock:
+                self.unit.button_down = False
+                self.unit.run(0.1)
+                self.unit.button_down = True
+        self.unit.button_down = False
 
 
 def check(builder, tmp_path):
@@ -49,7 +55,7 @@ def test_a_sound_build_passes_and_runs_again(tmp_path, monkeypatch):
     with bench_at(tmp_path, "pico-breadboard") as bench:
         result, report = check(Builder(bench.unit, monkeypatch), tmp_path)
         bench.unit.run(5)
-        assert bench.unit.in_main
+        assert bench.unit.in_main and not bench.unit.in_boot_loader
 
     assert result.code == 0, result.stdout
     assert [step["part"] for step in report["steps"]] == ["s1", "s2", "s3", "led", "button"]

@@ -122,7 +122,7 @@ def test_a_blank_board_gets_the_status_rule_too(blank, models):
         ({"TIMING": (100, 200, 1200, 1200)}, "another protocol.*20, 120, 120 s.*4, 16, 30 s"),
         ({"INTERFACE": 99}, "does not know"),
         ({"SELF_TEST": Code("(SelfTest(SELF_TEST[0].knots, SELF_TEST[1].digest),)")}, "self-test"),
-        ({"HEAVY": Code("bytearray(2_000_000)")}, "memory"),
+        ({"HEAVY": Code("bytearray(2_000_000)")}, "memory; train on fewer sensors"),
     ],
 )
 def test_a_model_that_cannot_run_leaves_the_old_one(screening, models, tmp_path, constants, cause):

@@ -32,6 +32,7 @@ while True:
 def holding(bench, folder, files):
     (folder / "own").mkdir()
     for name, content in files.items():
+        (folder / "own" / name).parent.mkdir(exist_ok=True)
         (folder / "own" / name).write_bytes(content)
     bench.unit.install(folder / "own")
     bench.unit.run(1)
@@ -59,6 +60,62 @@ def test_a_program_that_was_copied_over_a_units_own_is_kept(bench, tmp_path):
 
     files = bench.unit.files()
     assert {name: files[name] for name in files if ".old" in name} == {"/main.py.old": WAITING}
+
+
+def test_what_has_one_of_our_names_but_is_not_ours_is_set_aside(blank, tmp_path):
+    own = {"log": b"", "parts": b"a list", "main.py.new": WAITING, "unit.json/notes": b"mine"}
+    with holding(blank, tmp_path, own) as port:
+        result = run("flash", "--port", port, "--board", "pico")
+        assert run_json("doctor", "--port", port)["verdicts_free"] > 2000
+
+    assert "/log is kept as /log.old" in result.stderr
+    files = blank.unit.files()
+    kept = ("/log.old", "/parts.old", "/main.py.new.old", "/unit.json.old/notes")
+    assert [files[name] for name in kept] == list(own.values())
+
+
+def test_flashing_again_mends_a_unit_whose_log_is_hidden_by_a_file(blank, tmp_path):
+    blank.unit.provision()
+    with holding(blank, tmp_path, {"log": b"mine"}) as port:
+        assert "Flash it" in run("doctor", "--port", port).stdout
+        run_json("flash", "--port", port)
+        assert run_json("doctor", "--port", port)["log_problem"] is None
+
+    assert blank.unit.files()["/log.old"] == b"mine"
+
+
+def test_files_that_hide_built_in_modules_stay_and_do_no_harm(blank, tmp_path):
+    hiding = ("json.py", "binascii.py", "lib/hashlib.py", "array.py", "errno.py", "re.py")
+    own = dict.fromkeys(hiding, b"mine = 1\n") | {"main.py": b"import binascii, json\n"}
+    with holding(blank, tmp_path, own) as port:
+        assert run_json("flash", "--port", port, "--board", "pico")["board"] == "pico"
+
+    assert all(blank.unit.files()[f"/{name}"] == own[name] for name in hiding)
+    assert blank.unit.execute("import hashlib; print(hashlib.mine)") == "1\n"
+
+
+@pytest.mark.parametrize("added", ["", "print('mine')"], ids=["stock", "edited"])
+def test_only_an_edited_boot_file_of_an_esp32_is_the_owners(tmp_path, added):
+    with SimulatedUnit(tmp_path, load_board("esp32")) as unit:
+        unit.execute(f"with open('boot.py', 'a') as file: file.write({added!r})")
+        before = unit.files()["/boot.py"]
+        with Operator(unit).in_background():
+            result = run("flash", "--port", unit.port)
+
+        assert result.code == 0 and before.startswith(b"# This file is executed on every boot")
+        assert ("is kept as" in result.stderr) == bool(added)
+        assert unit.files().get("/boot.py.old") == (before if added else None)
+        assert unit.resets.count("machine") == (2 if added else 1)
+
+
+def test_a_pico_2_whose_micropython_cannot_read_bootsel_needs_a_button_of_its_own(tmp_path):
+    pico_2 = Board.model_validate(load_board("pico").model_dump() | {"chip": "rp2350"})
+    with SimulatedUnit(tmp_path, pico_2) as unit:
+        unit.release = (1, 24, 1)
+        with Operator(unit).in_background():
+            command = ("flash", "--port", unit.port, "--board")
+            assert "Install MicroPython 1.25" in refusal(*command, "pico-breadboard")
+            assert run_json(*command, "pico")["board"] == "pico"
 
 
 def test_a_program_that_ignores_ctrl_c_is_named(blank, tmp_path, monkeypatch):

@@ -70,6 +70,7 @@ def report_board(unit_file: str, board_file: str) -> None:
     report("platform", sys.platform)
     report("machine", os.uname().machine)
     report("version", sys.version)
+    report("release", os.uname().release)
     report("unit", binascii.hexlify(machine.unique_id()).decode())
     report("free_heap_bytes", gc.mem_free())
     report_file("unit_file", unit_file)
@@ -152,10 +153,6 @@ def rehearse(
     """Load what a unit file names, as main.py will, and report what would go wrong."""
     with open(unit_file) as file:
         unit = json.load(file)
-    # boot.py may have imported the firmware that is about to be replaced.
-    for name in list(sys.modules):
-        if name.split(".")[0] == "meatnose_firmware":
-            del sys.modules[name]
     try:
         problem = _first_problem(unit, channels, timing, reserve_bytes)
     except MemoryError:
