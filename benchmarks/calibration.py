@@ -19,6 +19,7 @@ from meatnose.agent.plan import PLANNED_DAYS, blanks_for, specimens_for_validati
 from meatnose.api import Dataset, Recording, TrainOptions, train
 from meatnose.dataset import load_dataset
 from meatnose.evidence.bounds import PANEL_SPECIMENS
+from meatnose.evidence.check import check_faults
 from meatnose.field.shares import known_pork_percent
 from meatnose.importing import ImportOptions, import_logs
 from meatnose.model.inputs import inputs_for
@@ -26,7 +27,7 @@ from meatnose.model.module import Program
 from meatnose.model.running import import_source, screen
 from meatnose.simulator.individual import Individual
 from meatnose.simulator.recordings import simulate_dataset
-from meatnose.training.calibration import Roles, assign_roles, check_faults, transfer
+from meatnose.training.calibration import Roles, assign_roles, transfer
 from meatnose.training.evaluation.cross_validation import CrossValidation
 from meatnose.training.fitting.fit import Fit
 from meatnose.training.inputs.selection import select
@@ -84,7 +85,7 @@ def twin(folder: Path) -> bool:
             roles = Roles(
                 unit, *(frozenset(each.name for each in part) for part in (references, later))
             )
-            outcomes += calibrated(of(source + references + later), roles)[1].outcomes
+            outcomes += calibrated(of(source + references + later), roles)[1].judged
 
             parameters = calibrated(of(source + references, without=stranger), roles)[0].parameters
             module = import_source(Program(parameters).source())
@@ -92,7 +93,10 @@ def twin(folder: Path) -> bool:
                 inputs_for(parameters, dataset, each) for each in later if each.label == stranger
             )
             refused += [screen(module, *each).outcome != DECIDED for each in strangers]
-    decided, wrong = sum(each.decided for each in outcomes), sum(each.wrong for each in outcomes)
+    decided, wrong = (
+        sum(each.judgement.is_decided for each in outcomes),
+        sum(each.judgement.is_wrong for each in outcomes),
+    )
     print(f"{decided} of {len(outcomes)} decided ({decided / len(outcomes):.1%}), {wrong} wrong")
     print(f"A gas that was left out was refused in {np.mean(refused):.1%} of {len(refused)} tests")
     return bool(
@@ -133,15 +137,15 @@ def simulated(change: Callable[[Individual], Individual], references: int, folde
         dataset = record(first_day=PLANNED_DAYS + 2, days=1 + LATER_DAYS, specimens=PANEL_SPECIMENS)
         _, assessment = calibrated(dataset, assign_roles(dataset, "second", None))
         size = PANEL_SPECIMENS * len(LABELS)
-        if not any(check_faults(assessment.outcomes[:size], assessment.measured.selection)):
+        if not any(check_faults(assessment.judged[:size], LABELS)):
             passed += 1
-            after += assessment.outcomes[size:]
-    adulterated = [each for each in after if not each.is_clean]
-    missed = sum(each.wrong for each in adulterated)
+            after += assessment.judged[size:]
+    adulterated = [each for each in after if each.judgement.side]
+    missed = sum(each.judgement.is_wrong for each in adulterated)
     print(
         f"{passed} of {len(SEEDS)} passed their check. Those then decided "
-        f"{np.mean([each.decided for each in after]):.1%}, missed {missed} of {len(adulterated)} "
-        f"and gave {sum(each.wrong for each in after) - missed} false alarms (simulated)"
+        f"{np.mean([each.judgement.is_decided for each in after]):.1%}, missed {missed} of {len(adulterated)} "
+        f"and gave {sum(each.judgement.is_wrong for each in after) - missed} false alarms (simulated)"
     )
     return passed >= 0.8 * len(SEEDS) and missed < 0.01 * len(adulterated)
 

@@ -2,8 +2,8 @@
 
 import machine
 
+from meatnose_firmware.condition import distrust
 from meatnose_firmware.condition.airflow import Airflow
-from meatnose_firmware.condition.distrust import CONTROL, ERASED, distrust_reason, with_mark
 from meatnose_firmware.condition.readiness import Readiness
 from meatnose_firmware.condition.settling import RESIDUE_PERMILLE
 from meatnose_firmware.condition.trial import LIFE_DAYS, LIFE_TESTS, evidence_on, trial_reason
@@ -86,15 +86,15 @@ class Unit:
         self._clock_was_set = False
         self._saved_day: int | None = None
 
-        self._distrust_reason: str | None = None
-        evidence = self.evidence
-        if self.log.distrust is None:
-            # It may have told of a failed control.
-            self.distrust(CONTROL)
-        elif evidence and evidence.status != "trial" and self.log.test < evidence.last_test:
-            self.distrust(ERASED)
-        elif self.model:
-            self._distrust_reason = distrust_reason(self.log.distrust, self.model, evidence)
+        self.failure: tuple[str, int] | None = None
+        self._was_erased = False
+        evidence, marks = self.evidence, self.log.distrust
+        # Damaged marks may have told of a failed control.
+        if marks is None or distrust.has_unnumbered_failure(marks):
+            marks = distrust.with_failure(marks or [], distrust.CONTROL, self.log.test)
+        if evidence and evidence.status != "trial" and self.log.test < evidence.last_test:
+            marks = distrust.with_erasure(marks, evidence)
+        self._keep_marks(marks)
 
     def _by_channel(self, values: "Sequence[Value] | None") -> "list[Value | None]":
         """One of the model's constants, with None for a channel that it says nothing of."""
@@ -112,14 +112,20 @@ class Unit:
         if not self.model:
             return None
         day = self.clock.earliest_day()
-        return self._distrust_reason or trial_reason(self.model, self.identity, day, test)
+        if self._was_erased:
+            return distrust.ERASED
+        return trial_reason(self.model, self.identity, day, test, self.failure)
 
-    def distrust(self, reason: str) -> None:
-        """Put the model on trial for as long as its evidence is the same. Writes to flash."""
-        if self.model:
-            marks = with_mark(self.log.distrust or [], reason, self.model, self.evidence)
-            self._distrust_reason = distrust_reason(marks, self.model, self.evidence)
-            self.log.save_distrust(marks)
+    def fail(self, reason: str, test: int) -> None:
+        """Put every model on trial whose latest check came before this test. Writes to flash."""
+        self._keep_marks(distrust.with_failure(self.log.distrust or [], reason, test))
+
+    def _keep_marks(self, marks: "list[distrust.Mark]") -> None:
+        self.failure = distrust.failure_in(marks)
+        self._was_erased = (
+            self.evidence is not None and distrust.erased_mark(self.evidence) in marks
+        )
+        self.log.save_distrust(marks)
 
     def expires_day(self) -> int | None:
         """The last day on which the model counts on this unit."""
@@ -128,7 +134,7 @@ class Unit:
 
     def tests_left(self) -> int | None:
         evidence = self.evidence
-        if not evidence or self.log.test < evidence.last_test or self._distrust_reason == ERASED:
+        if not evidence or self.log.test < evidence.last_test or self._was_erased:
             return None
         return max(0, evidence.last_test + LIFE_TESTS - self.log.test)
 

@@ -3,17 +3,17 @@
 from dataclasses import replace
 from pathlib import Path
 
-from meatnose.dataset import Dataset, Frames, Recording, load_dataset
+from meatnose.dataset import Dataset, Frames, Recording
 from meatnose.dataset.unit_names import find_unit, unit_names
 from meatnose.errors import MeatnoseError
-from meatnose.field.confirmed import confirmed_tests
+from meatnose.field.access import current_dataset as load_dataset
+from meatnose.field.judging import read_histories
 from meatnose.front_end import SILENT, FrontEnd
 from meatnose.model import Model, load_model
 from meatnose.model.folder import check_destination, save_model
 from meatnose.model.prediction import Prediction, predict
 from meatnose.report.model import model_report
-from meatnose.training.calibration import assign_roles, calibrate_model
-from meatnose.training.field_results import FieldResults
+from meatnose.training.calibration import assign_roles, calibrate_model, load_source
 from meatnose.training.inputs.measurements import load_measurements
 from meatnose.training.inputs.transformer import Arrays, WindowFeatures, to_arrays
 from meatnose.training.options import TrainOptions
@@ -48,9 +48,8 @@ def train(
     out, options = Path(out), _with_identity(dataset, options or TrainOptions())
     check_destination(out)
     measured = load_measurements(dataset, options)
-    model = train_model(
-        measured, FieldResults(confirmed_tests(dataset.path)), out, options, front_end
-    )
+    histories = read_histories(dataset.path, measured.selection.sides)
+    model = train_model(measured, histories, out, options, front_end)
     save_model(model, model_report(model.card, measured, unit_names(dataset.path)))
     return model
 
@@ -64,10 +63,10 @@ def calibrate(
         raise MeatnoseError("A calibration needs the unit that it is for.")
     check_destination(out)
     roles = assign_roles(dataset, options.unit, options.since)
-    field = FieldResults(confirmed_tests(dataset.path))
-    model, source = calibrate_model(
-        dataset, roles, field, out, replace(options, unit=None, since=None), front_end
-    )
+    options = replace(options, unit=None, since=None)
+    source = load_source(dataset, roles, options)
+    histories = read_histories(dataset.path, source.selection.sides)
+    model = calibrate_model(dataset, roles, source, histories, out, options, front_end)
     save_model(model, model_report(model.card, source, unit_names(dataset.path)))
     return model
 

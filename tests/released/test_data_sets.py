@@ -4,10 +4,10 @@ import json
 
 import numpy as np
 import pytest
+from meatnose.field.confirmed import confirmed_tests
 
 from meatnose.boards import load_board
 from meatnose.dataset import load_dataset
-from meatnose.field.confirmed import confirmed_tests
 from meatnose.files.spreadsheet import read_csv
 from tests.released.fixtures import FORMAT_1, assert_keeps_rows, copy_released
 from tests.support.cli import run_json

@@ -5,13 +5,13 @@ import os
 from dataclasses import replace
 
 import pytest
+from meatnose.field.confirmed import confirmed_tests
 
 from meatnose.boards import files as board_files
 from meatnose.boards import load_board
 from meatnose.dataset import edit_dataset, load_dataset, store
 from meatnose.errors import MeatnoseError
 from meatnose.field import journal
-from meatnose.field.confirmed import confirmed_tests
 from meatnose.files.spreadsheet import read_csv
 from meatnose.flashing import survey
 from meatnose.image import layout

@@ -23,10 +23,10 @@ def altered(model, **names):
     return changed
 
 
-def evidence(unit, status="validated", day=None, last_test=0, detected_percent=25):
+def evidence(unit, status="validated", day=None, last_test=0, detected_percent=25, check_test=0):
     """Arguments of `altered` that give a model this evidence, and no other."""
-    fields = "unit status day last_test detected_percent figures"
-    values = unit, status, day, last_test, detected_percent, (24, 958, 122, 162, 393)
+    fields = "unit status day last_test check_test detected_percent figures"
+    values = unit, status, day, last_test, check_test, detected_percent, (24, 958, 122, 162, 393)
     return {
         "STATUS": "validated",
         "EVIDENCE": Code(f"(namedtuple('Evidence', {fields!r}){values},)"),

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from meatnose.dataset import edit_dataset, load_dataset
-from meatnose.field.verdicts import VerdictRow
 from meatnose.model.features import haar_traces
 from tests.support.cli import run_json
 
@@ -49,10 +48,3 @@ def as_trace(recording, frames):
 
 def sliced(frames, rows):
     return type(frames)(*(values[rows] for values in vars(frames).values()))
-
-
-def confirmed(unit, model, test, time, adulterated):
-    """A verdict that a strip has shown to be right."""
-    result = "positive" if adulterated else "negative"
-    fields = {"unit": unit, "model": model, "test": test, "time": time, "result": result}
-    return VerdictRow.model_construct(**fields, outcome="decided", adulterated=adulterated)

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
 # Sensors drift, so a model wears out.
 LIFE_DAYS = const(90)
 LIFE_TESTS = const(2000)
-_WARNING_DAYS = const(14)
-_WARNING_TESTS = const(200)
+WARNING_DAYS = const(14)
+WARNING_TESTS = const(200)
 
 
 def evidence_on(model: "Model", unit: str) -> "Evidence | None":
@@ -20,12 +20,20 @@ def evidence_on(model: "Model", unit: str) -> "Evidence | None":
     return None
 
 
-def trial_reason(model: "Model", unit: str, day: int | None, test: int | None) -> str | None:
+def trial_reason(
+    model: "Model",
+    unit: str,
+    day: int | None,
+    test: int | None,
+    failure: "tuple[str, int] | None" = None,
+) -> str | None:
     """Why test number `test`, on this unit and this day since 1970, would be a trial.
 
-    What only the unit remembers is in `distrust.py`.
+    `failure` is the reason for the unit's latest failure, and the number of its test.
     """
     evidence = evidence_on(model, unit)
+    if failure and not (evidence and evidence.check_test > failure[1]):
+        return failure[0]
     if evidence and days_left(evidence, day) == 0 and model.STATUS != "simulated":
         return "age"
     if all(each.status == "trial" for each in ((evidence,) if evidence else model.EVIDENCE)):
@@ -48,12 +56,12 @@ def days_left(evidence: "Evidence", day: int | None) -> int | None:
     """The days of the model's life from `day` on, once they are few enough for a warning."""
     if day is None or evidence.day is None:
         return None
-    return _if_few(evidence.day + LIFE_DAYS + 1 - day, _WARNING_DAYS)
+    return _if_few(evidence.day + LIFE_DAYS + 1 - day, WARNING_DAYS)
 
 
 def tests_left(evidence: "Evidence", test: int) -> int | None:
     """The tests of the model's life from `test` on, once they are few enough for a warning."""
-    return _if_few(evidence.last_test + LIFE_TESTS + 1 - test, _WARNING_TESTS)
+    return _if_few(evidence.last_test + LIFE_TESTS + 1 - test, WARNING_TESTS)
 
 
 def _if_few(left: int, few: int) -> int | None:

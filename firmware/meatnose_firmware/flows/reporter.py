@@ -79,7 +79,7 @@ class Reporter:
         # Among the garbage, the row's text would split the gap that opening its file needs.
         gc.collect()
         if passed is False:
-            unit.distrust(CONTROL)
+            unit.fail(CONTROL, row["test"])
             row["trial"] = CONTROL
         if passed is not None:
             unit.control = ADULTERATED if passed and unit.control == CLEAN else None

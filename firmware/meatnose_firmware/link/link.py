@@ -5,6 +5,7 @@ from binascii import b2a_base64
 from micropython import const
 
 from meatnose_firmware import states
+from meatnose_firmware.condition.distrust import CONTROL, MISSED
 from meatnose_firmware.link.lines import VERSION, parse
 from meatnose_firmware.link.port import Port
 
@@ -122,6 +123,16 @@ class Link:
         self._linger_turns = _LINGER_TURNS
         if kind == "devices":
             return {"devices": unit.hardware.devices()}
+        if kind == "label" and unit.model:
+            index, model = int(fields["index"]), unit.model
+            if not 0 <= index < len(model.LABELS):
+                raise ValueError("no such label")
+            return {"label": model.LABELS[index], "adulterated": index not in model.CLEAN}
+        if kind == "fail":
+            if fields["reason"] not in (CONTROL, MISSED):
+                raise ValueError("no such failure")
+            unit.fail(fields["reason"], int(fields["test"]))
+            return {}
         if kind == "files":
             return {"files": folder.files(fields["after"])}
         if kind == "read":
@@ -134,7 +145,7 @@ class Link:
 
     def _status(self) -> "dict[str, Any]":
         unit = self._unit
-        hardware, battery, log = unit.hardware, unit.hardware.battery, unit.log
+        hardware, battery, log, model = unit.hardware, unit.hardware.battery, unit.log, unit.model
         return {
             "unit": unit.identity,
             "firmware": self._firmware_version,
@@ -150,6 +161,10 @@ class Link:
             "model_status": getattr(unit.installed_model, "STATUS", None),
             "trial": unit.trial_reason(log.test + 1),
             "evidence": unit.evidence.status if unit.evidence else None,
+            "failure": unit.failure,
+            "check_test": unit.evidence.check_test if unit.evidence else None,
+            "finds": model.FINDS if model else None,
+            "label_count": len(model.LABELS) if model and model.CLEAN else 0,
             "figures": unit.evidence.figures if unit.evidence else None,
             "expires_day": unit.expires_day(),
             "tests_left": unit.tests_left(),

@@ -6,7 +6,7 @@ if TYPE_CHECKING:
 
     from meatnose_firmware.screening.interface import Model
 
-INTERFACE = 4
+INTERFACE = 5
 
 
 def mismatch(model: "Model", channels: "Sequence[str]", timing: "Sequence[int]") -> str | None:

@@ -55,6 +55,7 @@ class Evidence(NamedTuple):
     status: str  # "validated", "calibrated" or "trial"
     day: int | None  # since 1970
     last_test: int
+    check_test: int  # the first test of the latest check that passed, or 0
     detected_percent: int | None
     # Tests, then in thousandths: decided, and the bounds on wrong verdicts, misses, false alarms.
     figures: tuple[int | None, ...]

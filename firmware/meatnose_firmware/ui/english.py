@@ -61,6 +61,7 @@ TEXTS = (
     b"without_model=No model: cannot screen;"
     b"trial=The model is on trial;"
     b"trial_control=It failed a control;"
+    b"trial_missed=It missed samples;"
     b"trial_erased=The log was erased;"
     b"trial_clock=The date cannot be right;"
     b"battery_low=Battery low: charge soon;"

@@ -53,6 +53,7 @@ TEXTS = (
     b"without_model=Tanpa model: hanya rekam;"
     b"trial=Model masih uji coba;"
     b"trial_control=Uji kontrol gagal;"
+    b"trial_missed=Ada sampel terlewat;"
     b"trial_erased=Log pernah dihapus;"
     b"trial_clock=Tanggal pasti keliru;"
     b"battery_low=Baterai lemah: segera isi;"

@@ -1,14 +1,16 @@
 """Whether a day of `record --calibration` takes the references or the check, and how many."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from meatnose.dataset import Recording
-from meatnose.dataset.days import NIGHT, in_time_order, since
+from meatnose.dataset.days import NIGHT, since
+from meatnose.dataset.order import in_time_order
+from meatnose.dataset.specimens import specimen_of
 from meatnose.errors import MeatnoseError
 from meatnose.evidence.bounds import PANEL_SPECIMENS
+from meatnose.evidence.check import panel_lacks
 
 # After this long a unit's sensors may have drifted in ways that take more references to show.
 _AGED = timedelta(days=30)
@@ -48,5 +50,4 @@ def plan_calibration(own: Sequence[Recording], labels: Collection[str], day: str
 
 
 def _is_a_panel(recordings: Sequence[Recording], labels: Collection[str]) -> bool:
-    counts = Counter(each.label for each in recordings)
-    return all(counts[label] >= PANEL_SPECIMENS for label in labels)
+    return not panel_lacks(map(specimen_of, recordings), labels)

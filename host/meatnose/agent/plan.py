@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from meatnose.dataset import AIR, Recording
 from meatnose.dataset.days import with_true_days
+from meatnose.dataset.specimens import specimen_of
 from meatnose.evidence import bounds
 
 # With three days, one that is unlike the other two often leaves too few verdicts decided.
@@ -60,10 +61,10 @@ def still_lacking(own: Sequence[Recording], shares: Mapping[str, int | None]) ->
     """What one unit's recordings lack by their count. Only `train` can tell what they show."""
     sides = _sides(shares)
     side_of = {label: name for name, (labels, _) in sides.items() for label in labels}
-    own = [each for each in with_true_days(own) if each.label in side_of and not each.partial]
+    own = [each for each in with_true_days(own) if each.label in side_of and each.is_planned]
     kinds = {(each.day, side_of[str(each.label)] if len(sides) > 1 else each.label) for each in own}
     days = sum(count > 1 for day, count in Counter(day for day, _ in kinds).items() if day)
-    specimens = Counter(side_of[label] for label, _ in {(str(e.label), e.specimen) for e in own})
+    specimens = Counter(side_of[str(label)] for label, _ in set(map(specimen_of, own)))
 
     lacking = []
     if days < PLANNED_DAYS:

@@ -15,7 +15,8 @@ from meatnose.dataset import DatasetEditor, Frames, Recording, edit_dataset
 from meatnose.dataset.counts import as_recording
 from meatnose.dataset.unit_names import show_unit
 from meatnose.errors import MeatnoseError
-from meatnose.field.access import edit_journal
+from meatnose.field.access import edit_journal, read_journal
+from meatnose.field.judging import unit_history
 from meatnose.field.traces import baseline_of, until_verdict, with_entries
 from meatnose.field.unlabelled import UnlabelledTraces, room_in_index
 from meatnose.field.verdicts import VerdictRow, from_log, local_time
@@ -53,15 +54,37 @@ class _Log:
 
 def pull(unit: Connection, out: Path, keep: bool = False, front_end: FrontEnd = SILENT) -> Pulled:
     """A pull that is cancelled stores nothing, and leaves the unit's log as it was."""
-    status = unit.status()
+    status = _with_sides(unit, unit.status(), front_end)
     # A data set that does not fit is refused before the wait for the download.
     with edit_dataset(out, status.channels, unit_counts=True):
         pass
     pulled = _store(out, status, _read_log(unit, status, front_end), front_end)
+    _tell_of_failure(unit, out, status, front_end)
     if not keep:
         # A test begun since the status has a higher number, so it stays for the next pull.
         _ask(unit, front_end, "release", through_test=status.test)
     return pulled
+
+
+def _with_sides(unit: Connection, status: Status, front_end: FrontEnd) -> Status:
+    """With them the office can judge a test by a label that states no share of pork."""
+    labels = (_ask(unit, front_end, "label", index=n) for n in range(status.label_count))
+    return status.model_copy(update={"sides": {e["label"]: e["adulterated"] for e in labels}})
+
+
+def _tell_of_failure(unit: Connection, out: Path, status: Status, front_end: FrontEnd) -> None:
+    """Only the journal knows which of a unit's verdicts turned out to be misses."""
+    with read_journal(out) as journal:
+        failure = unit_history(journal, status.unit).failure_since(status.check)
+    if not failure:
+        return
+    front_end.note(f"TAKE THIS UNIT OUT OF USE. {failure.describe()}")
+    if "failure" not in status.model_fields_set:
+        front_end.note("Its firmware is too old to be told of that. Run `meatnose flash`.")
+        return
+    # An erased unit counts from 1 again, so the failure's own number may not fit its count.
+    test = max(min(failure.moment.test or 0, status.test), status.check_test or 0)
+    _ask(unit, front_end, "fail", reason=failure.reason, test=test)
 
 
 def _read_log(unit: Connection, status: Status, front_end: FrontEnd) -> _Log:

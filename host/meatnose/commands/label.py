@@ -71,7 +71,7 @@ def command(
     done = label_test(dataset, test, unit, entries, key, replace, Terminal())
     if label and done.pork_percent is None and done.label != AIR and not done.result:
         console.note(f"The share of pork in {done.label} is NOT KNOWN: give --pork or --result.")
-    if label and done.is_new_label and done.trains:
+    if label and done.is_new_label and (done.trains or done.lacking):
         console.note(f"No other recording has the label {done.label}. Check its spelling.")
     if as_json:
         console.print_json(asdict(done))
@@ -80,8 +80,11 @@ def command(
     known = ", ".join(filter(None, (done.label, done.result, done.place, done.seller)))
     said = f"; the unit said {done.verdict}" if done.verdict else ""
     print(f"Test {done.test} of unit {done.name}: {known or 'no result yet'}{said}.")
-    if done.trains and done.is_new_label:
-        print("It joins the training once its label has enough recordings.")
+    if done.lacking:
+        print(
+            f"It does not join the training yet: {done.label} needs {done.lacking} more whole "
+            "recordings, which `meatnose record` takes."
+        )
     elif done.trains:
         print("It joins the next training.")
     elif done.label:

@@ -3,8 +3,9 @@
 import textwrap
 from collections.abc import Mapping
 
+from meatnose.evidence.records import ErrorBound
 from meatnose.model import Model
-from meatnose.model.card import Card, ErrorBound
+from meatnose.model.card import Card
 from meatnose.verdict_words import verdict_words
 from meatnose_firmware.condition.trial import LIFE_TESTS
 from meatnose_firmware.screening.verdict import DECIDED

@@ -18,8 +18,8 @@ def command(
       meatnose predict market-model new-recordings
     """
     from meatnose.commands.prediction_table import print_predictions
-    from meatnose.dataset import load_dataset
+    from meatnose.field.access import current_dataset
     from meatnose.model import load_model
     from meatnose.model.prediction import predict
 
-    print_predictions(predict(load_model(model), load_dataset(dataset)), as_json)
+    print_predictions(predict(load_model(model), current_dataset(dataset)), as_json)

@@ -22,11 +22,11 @@ def command(
     """
     from meatnose.commands.prediction_table import print_predictions
     from meatnose.commands.terminal import Terminal
-    from meatnose.dataset import load_dataset
+    from meatnose.field.access import current_dataset
     from meatnose.model import load_model
     from meatnose.simulator.micropython import find_micropython
     from meatnose.simulator.replay import replay
 
-    trained, recordings = load_model(model), load_dataset(dataset)
+    trained, recordings = load_model(model), current_dataset(dataset)
     find_micropython(Terminal())
     print_predictions(replay(trained, recordings, Terminal()), as_json)

@@ -53,13 +53,13 @@ def command(
     """
     from meatnose.commands.console import print_json
     from meatnose.commands.terminal import Terminal
-    from meatnose.dataset import load_dataset
+    from meatnose.field.access import current_dataset
 
     options = {"windows": windows, "repeats": repeats, "trees": trees}
     given = {name: value for name, value in options.items() if value is not None}
     if given and paper is not Paper.FLOSS:
         raise MeatnoseError(f"--{next(iter(given))} applies only to `study floss`.")
-    recordings = load_dataset(dataset)
+    recordings = current_dataset(dataset)
 
     from meatnose.studies.floss.study import Effort
     from meatnose.studies.run import study_floss, study_oens

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import pairwise
 
+from meatnose.dataset.order import in_time_order
 from meatnose.dataset.recording import Recording
 from meatnose.errors import MeatnoseError
 
@@ -13,31 +14,27 @@ NIGHT = timedelta(hours=8)
 
 
 def with_true_days(recordings: Sequence[Recording]) -> list[Recording]:
-    """Days that no night's break parts become one, under the first of their names.
+    """Where no night's break parts two days of one unit, both get the first one's name.
 
-    A simulated unit's day changes with its name, whatever the host's clock says.
+    Only planned recordings can join two days, since only they are evidence. A simulated unit's day
+    changes with its name, whatever the host's clock says.
     """
     by_unit = defaultdict(list)
     for each in recordings:
-        if each.day and each.recorded_at and not each.simulated:
+        if each.day and each.recorded_at and not (each.simulated or each.is_test):
             by_unit[each.unit].append((each.recorded_at, each.day))
-    names = {each.day: each.day for each in recordings}
-    for moments in by_unit.values():
+    renamed: dict[tuple[str | None, str | None], str] = {}
+    for unit, moments in by_unit.items():
+        names = {day: day for _, day in moments}
         for (before, earlier), (after, later) in pairwise(sorted(moments)):
             kept, dropped = names[earlier], names[later]
             if after - before < NIGHT and kept != dropped:
                 names = {name: kept if now == dropped else now for name, now in names.items()}
+        renamed |= {(unit, day): name for day, name in names.items() if name != day}
     return [
-        each if names[each.day] == each.day else replace(each, day=names[each.day])
+        replace(each, day=name) if (name := renamed.get((each.unit, each.day))) else each
         for each in recordings
     ]
-
-
-def in_time_order(recordings: Sequence[Recording]) -> list[Recording]:
-    """Where some have no time, the order of adding stands in for a clock."""
-    if all(each.recorded_at for each in recordings):
-        return sorted(recordings, key=lambda each: str(each.recorded_at))
-    return list(recordings)
 
 
 def days_in_order(recordings: Sequence[Recording]) -> list[str]:

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from meatnose.dataset import Recording
+from meatnose.dataset.recording import Recording
+from meatnose.dataset.specimens import piece_of
 
 BLOCKS = 5
 # A label that lies almost wholly within one group cannot be learnt while that group is held out:
@@ -49,7 +50,7 @@ def held_out_groups(
     if by_day and None not in days and _can_hold_out(labels, days, clean):
         return Groups("day", numbered(days))
 
-    specimens = [recording.specimen or (recording.name,) for recording in recordings]
+    specimens = [piece_of(recording) for recording in recordings]
     named = sum(recording.specimen is not None for recording in recordings)
     if 2 * named >= len(recordings) and _can_hold_out(labels, specimens, clean):
         return Groups("specimen", numbered(specimens))

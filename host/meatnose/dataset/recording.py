@@ -43,6 +43,11 @@ class Recording:
         return self.purpose in ("field", "control")
 
     @property
+    def is_planned(self) -> bool:
+        """Its label was fixed before it was taken, and it ran to its end."""
+        return not (self.is_test or self.partial)
+
+    @property
     def is_trace(self) -> bool:
         """Its rows are despiked, even at Haar level 0, so they lag a frame and have no noise."""
         return self.is_test or self.haar_level > 0

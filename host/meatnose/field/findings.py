@@ -8,9 +8,11 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from meatnose.dataset.names import spelling_key
-from meatnose.field.confirmed import Case, Tally
+from meatnose.evidence.failure import Failure
+from meatnose.evidence.judged import JudgedTest, Judgement
+from meatnose.evidence.tallies import Tally
 from meatnose.field.journal import Journal
-from meatnose.field.verdicts import confirmed_side
+from meatnose.field.judging import field_tests, histories_of
 from meatnose.link.status import Status
 from meatnose.verdict_words import PORK
 from meatnose_firmware.screening.verdict import STOPPED
@@ -51,10 +53,7 @@ class Run:
     """One unit's verdicts of one kind by one model."""
 
     tally: Tally = field(default_factory=Tally)
-    # By the true side: whether each decided specimen was ever judged wrongly.
-    specimens: dict[bool, dict[str, bool]] = field(default_factory=lambda: {True: {}, False: {}})
-    missed: list[int] = field(default_factory=list)  # the tests' numbers
-    wrong_controls: list[int] = field(default_factory=list)
+    confirmed: list[JudgedTest] = field(default_factory=list)  # without the controls
 
 
 @dataclass
@@ -65,6 +64,7 @@ class UnitFindings:
     model: str = ""  # the one that it was last known to hold
     pulled: datetime | None = None
     status: Status | None = None  # at that pull
+    failure: Failure | None = None  # one that no check has cleared, whatever `since` is
 
     @property
     def expires(self) -> date | None:
@@ -83,7 +83,7 @@ class UnitFindings:
 class Findings:
     units: dict[str, UnitFindings] = field(default_factory=lambda: defaultdict(UnitFindings))
     # Controls and stopped tests belong to no site.
-    sites: dict[Kind, Counter[tuple[Site, Case]]] = field(
+    sites: dict[Kind, Counter[tuple[Site, Judgement]]] = field(
         default_factory=lambda: defaultdict(Counter)
     )
     awaiting: list[Finding] = field(default_factory=list)  # oldest first
@@ -99,12 +99,12 @@ def gather(journal: Journal, since: date | None = None, key: str | None = None) 
     """Of the verdicts from a day on, or of the one with this key."""
     findings, first_day = Findings(), since.isoformat() if since else ""
     spellings: Counter[str | None] = Counter()
-    cases: dict[Case, Case] = {}  # so that many rows share one object
-    names_classes = journal.models_that_name_classes()
-    rows = journal.verdicts_to_count(key)
-    for unit, test, time, model, simulated, trial, finds, place, seller, specimen, *verdict in rows:
-        own, case = findings.units[unit], _case(*verdict)
-        case = cases.setdefault(case, case)
+    names_classes, confirmed = journal.models_that_name_classes(), []
+    for judged, time, simulated, trial, finds, place, seller in field_tests(journal, key):
+        case, unit, model = judged.judgement, judged.unit, judged.model or ""
+        own, is_confirmed = findings.units[unit], case.is_confirmed
+        if is_confirmed:
+            confirmed.append(judged)
         own.model = model or own.model
         if time < first_day:
             findings.undated += case.is_test and not time
@@ -116,13 +116,16 @@ def gather(journal: Journal, since: date | None = None, key: str | None = None) 
             SIMULATED if simulated else TRIAL if trial else REGULAR,
             "" if model in names_classes else finds or (PORK if model else own.finds),
         )
-        _count(own.runs[kind, model], case, test, specimen)
+        run = own.runs[kind, model]
+        run.tally[case] += 1
         if case.is_test:
+            if is_confirmed:
+                run.confirmed.append(judged)
             spellings.update((place, seller))
             site = Site(spelling_key(place or ""), spelling_key(seller or ""), time[:10], model)
             findings.sites[kind][site, case] += 1
             if case.awaits_result:
-                findings.awaiting.append(Finding(time, unit, test, *site[:2], kind))
+                findings.awaiting.append(Finding(time, unit, judged.test or 0, *site[:2], kind))
     findings.awaiting.sort()
     for text, _ in spellings.most_common():
         findings.spellings.setdefault(spelling_key(text or ""), text or "")
@@ -130,7 +133,10 @@ def gather(journal: Journal, since: date | None = None, key: str | None = None) 
         if not key or unit in findings.units:
             own = findings.units[unit]
             own.pulled, own.status, own.model = pulled, status, status.model or ""
+    histories = histories_of(confirmed, journal)
     for unit, own in findings.units.items():
+        if unit in histories:
+            own.failure = histories[unit].failure_since(own.status.check if own.status else None)
         own.baselines = _baselines(journal, unit, first_day)
     return findings
 
@@ -193,35 +199,6 @@ def _kind_json(kind: Kind) -> dict[str, Any]:
 def _counts(tally: Tally) -> dict[str, Any]:
     names = ("tests", "found", "unsure", "faults", "confirmed", "missed", "false_alarms")
     return {name: getattr(tally, name) for name in (*names, "awaiting")}
-
-
-def _case(
-    label: str | None,
-    percent: int | None,
-    result: str | None,
-    control: str | None,
-    outcome: str,
-    reason: str | None,
-    channel: int | None,
-    said: int | None,
-    predicted: str | None,
-) -> Case:
-    side = confirmed_side(label, percent, result, control)
-    adulterated = None if said is None else bool(said)
-    return Case(outcome, reason, channel, adulterated, predicted, label, side, bool(control))
-
-
-def _count(run: Run, case: Case, test: int, specimen: str) -> None:
-    run.tally[case] += 1
-    if case.said is None or case.side is None:
-        return
-    is_wrong = case.said != case.side
-    if case.is_control:
-        run.wrong_controls += [test] * is_wrong
-    else:
-        judged = run.specimens[case.side]
-        judged[specimen] = is_wrong or judged.get(specimen, False)
-        run.missed += [test] * (is_wrong and case.side)
 
 
 def _baselines(journal: Journal, unit: str, first_day: str) -> dict[str, dict[str, float]]:

@@ -16,7 +16,7 @@ from meatnose.field.table import TABLE_FILE, table_line
 from meatnose.field.verdicts import Entries, Test, VerdictRow
 from meatnose.files.versions import StoredFormat
 from meatnose.link.status import Status
-from meatnose_firmware.screening.verdict import DECIDED, STOPPED
+from meatnose_firmware.screening.verdict import DECIDED
 
 JOURNAL_FILE = "journal.sqlite"
 # An upgrade gets the connection under "database", inside a transaction.
@@ -99,26 +99,39 @@ class Journal:
         """The verdicts whose fields have these values, such as `test=142`, in the order pulled."""
         return self._rows(" AND ".join(f"{name} = ?" for name in equal) or "1", *equal.values())
 
-    def confirmed_rows(self, unit: str | None = None) -> list[VerdictRow]:
-        """The finished tests that have a label or a result, and the controls."""
-        known = "COALESCE(label, result, control) IS NOT NULL AND outcome != ?"
-        if unit:
-            return self._rows(f"{known} AND unit = ?", STOPPED, unit)
-        return self._rows(known, STOPPED)
-
     def columns(self, fields: Sequence[str]) -> Iterator[tuple[Any, ...]]:
         """Some fields of every verdict, as they are stored. It is far quicker than `rows`."""
         return self._query(f"SELECT {', '.join(fields)} FROM verdicts ORDER BY id")
 
-    def verdicts_to_count(self, key: str | None = None) -> Iterator[tuple[Any, ...]]:
-        """What the report needs of every verdict, or of the one with this key."""
+    def verdicts_to_count(
+        self, key: str | None = None, only_confirmed: bool = False, unit: str | None = None
+    ) -> Iterator[tuple[Any, ...]]:
+        """What the counts need of each verdict. Controls go with the confirmed tests."""
+        confirmed = "COALESCE(label, result, control) IS NOT NULL" if only_confirmed else "1"
         return self._query(
             "SELECT unit, test, COALESCE(time, ''), COALESCE(model, ''), simulated, trial, finds,"
             " place, seller, COALESCE(specimen, key), label, pork_percent, result, control,"
             " outcome, reason, channel, adulterated, predicted FROM verdicts"
-            " WHERE key = COALESCE(?, key) ORDER BY id",
+            f" WHERE key = COALESCE(?, key) AND unit = COALESCE(?, unit) AND {confirmed}"
+            " ORDER BY id",
             key,
+            unit,
         )
+
+    def predicted_sides(self) -> Iterator[tuple[str | None, str, int]]:
+        """Each word that a model finds, a label that it has named, and whether it found it."""
+        return self._query(
+            "SELECT DISTINCT finds, predicted, adulterated FROM verdicts"
+            " WHERE adulterated IS NOT NULL AND predicted IS NOT NULL"
+        )
+
+    def statuses_with_sides(self) -> Iterator[Status]:
+        """One pull for each model whose labels a unit has listed, oldest first."""
+        pulls = self._query(
+            "SELECT status, MAX(time) FROM pulls WHERE json_extract(status, '$.sides') != '{}'"
+            " GROUP BY json_extract(status, '$.model') ORDER BY 2"
+        )
+        return (Status.model_validate_json(stored) for stored, _ in pulls)
 
     def models_that_name_classes(self) -> set[str]:
         naming = "SELECT DISTINCT model FROM verdicts WHERE outcome = ? AND adulterated IS NULL"

@@ -9,14 +9,17 @@ from meatnose.dataset import Recording
 from meatnose.dataset.names import check_spelling
 from meatnose.dataset.unit_names import matching_units, show_unit, unit_names
 from meatnose.errors import MeatnoseError
+from meatnose.evidence.records import FieldError
+from meatnose.evidence.tallies import field_error
 from meatnose.field.access import edit_journal, tell_contradictions
-from meatnose.field.confirmed import FieldError, field_error
 from meatnose.field.entries import JournalEditor
 from meatnose.field.journal import Change
+from meatnose.field.judging import unit_history
 from meatnose.field.table import TABLE_FILE
 from meatnose.field.traces import RECORDED
 from meatnose.field.verdicts import Entries, Test, VerdictRow
 from meatnose.front_end import SILENT, FrontEnd
+from meatnose.training.inputs.usable import whole_recordings_lacking
 
 AnyTest = TypeVar("AnyTest", bound=Test)
 
@@ -36,6 +39,7 @@ class Labelled:
     verdict: str | None  # None for a recording from `record`
     recording: str | None  # None if the unit had no room for the trace
     trains: bool
+    lacking: int  # whole recordings of its label, without which nothing of that label trains
     is_new_label: bool
     field: FieldError
 
@@ -126,6 +130,8 @@ def _summarize(editor: JournalEditor, test: Test, change: Change | None) -> Labe
     recording = editor.recording_of(test)
     now, unit = row or recording or test, str(test.unit)
     others = (each for each in editor.index.dataset.recordings if each is not recording)
+    is_usable = bool(recording and recording.label and not recording.partial)
+    lacking = whole_recordings_lacking(editor.index.dataset, str(now.label)) if is_usable else 0
     return Labelled(
         unit=unit,
         name=show_unit(editor.path, unit),
@@ -139,7 +145,8 @@ def _summarize(editor: JournalEditor, test: Test, change: Change | None) -> Labe
         replaced=change.old["label"] if change and "label" in change.contradicted else None,
         verdict=row.verdict if row else None,
         recording=recording.name if recording else None,
-        trains=bool(recording and recording.label and not recording.partial),
+        trains=is_usable and not lacking,
+        lacking=lacking,
         is_new_label=bool(now.label) and all(each.label != now.label for each in others),
-        field=field_error(editor.journal.confirmed_rows(unit)),
+        field=field_error(unit_history(editor.journal, unit).confirmed),
     )

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat
 
-from meatnose.dataset import AIR, Recording
+from meatnose.dataset import Recording
 from meatnose.dataset.counts import in_whole_units
 from meatnose.files.spreadsheet import YesOrNo
 from meatnose.link.status import TRIAL_REASONS
@@ -58,10 +58,6 @@ class VerdictRow(BaseModel):
     key: str = ""  # given by the journal
     revision: int = 0  # the number of its latest change
 
-    @property
-    def is_adulterated(self) -> bool | None:
-        return confirmed_side(self.label, self.pork_percent, self.result, self.control)
-
     def entries(self) -> Entries:
         own = {OWN + heading: cell for heading, cell in self.own.items()}
         return {field: getattr(self, field) for field in ENTERED} | own
@@ -75,19 +71,6 @@ class VerdictRow(BaseModel):
 
 # A verdict, or the recording of a test from `record`.
 Test = VerdictRow | Recording
-
-
-def confirmed_side(
-    label: str | None, pork_percent: int | None, result: str | None, control: str | None
-) -> bool | None:
-    """Whether the sample really was adulterated, if that is known."""
-    if label == AIR:
-        return None
-    if result:
-        return result == POSITIVE
-    if pork_percent is not None:
-        return pork_percent > 0
-    return control == "adulterated" if control else None
 
 
 def local_time(unix_s: int | None) -> datetime | None:

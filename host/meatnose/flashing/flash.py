@@ -23,6 +23,7 @@ from meatnose.image import layout
 from meatnose.image.build import MODEL_FILE
 from meatnose.link.connection import LinkLostError, NoFirmwareError, connect
 from meatnose.link.status import TRIAL_REASONS, Status, describe_mismatch
+from meatnose_firmware.condition.distrust import CONTROL, MISSED
 from meatnose_firmware.condition.trial import trial_reason
 from meatnose_firmware.flows.notices import FEW_TRACES
 from meatnose_firmware.link.lines import OUTBOX_BYTES
@@ -49,11 +50,10 @@ def flash(
     """The unit keeps its board file and its model unless it is given others."""
     # Whatever can be refused while the unit runs is, since a restart costs a warm-up.
     running = _running_status(port, front_end)
-    next_test = running.test + 1 if running else None
     if model and running:
         channels = board.channel_names if board else running.channels
         _check_fit(model, channels, board.protocol.timing if board else running.timing)
-        _check_status(model, running.unit, next_test, trial)
+        _check_status(model, running.unit, running, trial)
 
     # A unit that runs and can use its log has nothing of its owner's in its way.
     is_ours = running and not running.log_problem
@@ -67,7 +67,7 @@ def flash(
         chosen = None if remove_model else current
         if model:
             _check_fit(model, board.channel_names, board.protocol.timing)
-            _check_status(model, survey.unit, next_test, trial)
+            _check_status(model, survey.unit, running, trial)
             part = layout.model_part(model, survey.target)
             if len(part.files[MODEL_FILE]) > survey.free_heap_bytes:
                 reason = describe_too_large(model.module.KIND)
@@ -196,12 +196,15 @@ def _check_fit(model: "Model", channels: Sequence[str], timing: Sequence[int]) -
         raise MeatnoseError(f"Model {model.path} cannot run on this unit: {reason}.")
 
 
-def _check_status(model: "Model", unit: str, next_test: int | None, trial: bool) -> None:
-    reason = trial_reason(model.module, unit, int(time.time() // _DAY_S), next_test)
+def _check_status(model: "Model", unit: str, running: Status | None, trial: bool) -> None:
+    next_test, failure = (running.test + 1, running.failure) if running else (None, None)
+    reason = trial_reason(model.module, unit, int(time.time() // _DAY_S), next_test, failure)
     if reason and not trial:
         own = model.card.units.get(unit)
         advice = "`meatnose calibrate` fits it to this unit as it is now."
-        if reason == "status":
+        if reason in (CONTROL, MISSED):
+            advice = "Record fresh specimens on it, and train or calibrate again."
+        elif reason == "status":
             advice = " ".join([*(own or model.card).reasons[:1], "Its report.html says more."])
         raise MeatnoseError(
             f"Model {model.path} ({model.module.STATUS}) was not installed: "

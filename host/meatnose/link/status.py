@@ -1,11 +1,12 @@
 """What a unit says about itself, and that in words."""
 
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationInfo, field_validator
 
+from meatnose.dataset.order import Moment
 from meatnose_firmware import states
 from meatnose_firmware.condition.trial import LIFE_DAYS, LIFE_TESTS
 from meatnose_firmware.screening.fit import mismatch
@@ -19,6 +20,7 @@ TRIAL_REASONS = {
     "age": f"the model's recordings are over {LIFE_DAYS} days old, and sensors drift",
     "tests": f"the unit has run {LIFE_TESTS:,} tests since the model, and sensors drift",
     "control": "the model gave a wrong verdict in a control on this unit",
+    "missed": "this unit missed too many samples that were later confirmed",
     "erased": "the unit's log was erased, so its tests since the model cannot be counted",
     "clock": "the clock is earlier than the model's recordings, so one of them is wrong",
 }
@@ -26,6 +28,7 @@ _TRIAL_REMEDIES = {
     "age": "Record fresh specimens, train or calibrate, and flash. If the unit's date is wrong, "
     "run `meatnose doctor --set-clock`.",
     "control": "Check the sensors, record fresh specimens, train or calibrate, and flash.",
+    "missed": "Check the sensors, record fresh specimens, train or calibrate, and flash.",
     "clock": "Put this computer's clock right, and run `meatnose doctor --set-clock`.",
 }
 MISMATCHES = {
@@ -99,6 +102,11 @@ class Status(BaseModel):
     baseline_counts: dict[str, tuple[int, int]] | None = None  # as trained, by channel
     unused_channels: tuple[int, ...] = ()  # those that the model does not read
     unused_fault: tuple[str, int] | None = None  # the reason, and one of those channels
+    failure: tuple[str, int] | None = None  # the reason for its latest one, and the test
+    check_test: int | None = None  # the first test of its model's latest check
+    finds: str | None = None  # the model's word in place of PORK
+    label_count: int = 0  # of a model that has clean labels
+    sides: dict[str, bool] = {}  # whether each of those is adulterated; only `pull` asks for them
 
     @field_validator("baseline_counts", mode="before")
     @classmethod
@@ -123,6 +131,16 @@ class Status(BaseModel):
     @property
     def expires(self) -> date | None:
         return None if self.expires_day is None else date(1970, 1, 1) + timedelta(self.expires_day)
+
+    @property
+    def check(self) -> Moment | None:
+        """When the model's latest check on this unit began."""
+        if not self.check_test:
+            return None
+        if self.expires_day is None:
+            return Moment(self.check_test, None)
+        began = datetime.fromtimestamp(0, UTC) + timedelta(self.expires_day - LIFE_DAYS)
+        return Moment(self.check_test, began)
 
     def life(self) -> dict[str, object]:
         """For `--json`."""

@@ -1,30 +1,16 @@
 """card.json: what a model is, and how far it can be trusted. docs/models.md has each field."""
 
-import datetime
 from typing import Literal
 
 from pydantic import BaseModel
 
+from meatnose.evidence.records import Check, ErrorBound, UnitEvidence
 from meatnose.model.features import Recipe
 from meatnose.model.parameters import FORMAT, Range
 from meatnose.model.resampling import Timing
 from meatnose.model.scale import Scale
 
 Status = Literal["validated", "provisional", "simulated"]
-UnitStatus = Literal["validated", "calibrated", "trial"]
-
-
-def is_past(day: datetime.date | None) -> bool:
-    """By UTC, as on a unit."""
-    return day is not None and day < datetime.datetime.now(datetime.UTC).date()
-
-
-class ErrorBound(BaseModel, frozen=True):
-    """Over decided specimens. One wrong recording fails its specimen."""
-
-    failed: int
-    specimens: int
-    upper: float  # one-sided 95 % Clopper-Pearson bound on the share that fails
 
 
 class LabelFigures(BaseModel, frozen=True):
@@ -100,44 +86,6 @@ class Exposed(BaseModel, frozen=True):
 
     cases: int
     exposed: int
-
-
-class DayFigures(BaseModel, frozen=True):
-    day: str
-    date: datetime.date | None
-    tests: int
-    decided: int
-    wrong: int
-    passed: bool  # no wrong verdict, and enough of them decided
-
-
-class UnitEvidence(BaseModel, frozen=True):
-    """From one unit's own tests of specimens that the model had not seen."""
-
-    status: UnitStatus
-    reasons: list[str]  # why it is a trial, and what to do
-    expires: datetime.date | None  # its last day; None where the recordings have no times
-    last_test: int | None  # the unit's count of tests at its evidence
-    tests: int = 0
-    decided: float = 0
-    wrong_bound: ErrorBound | None = None
-    miss_bound: ErrorBound | None = None
-    false_alarm_bound: ErrorBound | None = None
-    detected_percent: int | None = None
-    days: list[DayFigures] = []
-
-    @property
-    def has_expired(self) -> bool:
-        return is_past(self.expires)
-
-
-class Check(BaseModel, frozen=True):
-    """Counts of specimens."""
-
-    specimens: int
-    decided: int
-    wrong: int
-    passed: bool
 
 
 class Calibration(BaseModel, frozen=True):

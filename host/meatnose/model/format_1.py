@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
-from meatnose.model.card import Card, UnitEvidence
+from meatnose.evidence.records import UnitEvidence
+from meatnose.model.card import Card
 from meatnose.model.features import Recipe
 from meatnose.model.parameters import (
     FORMAT,

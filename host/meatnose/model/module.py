@@ -6,8 +6,9 @@ from datetime import date
 
 import numpy as np
 
+from meatnose.evidence.records import UnitEvidence
 from meatnose.limits import LARGEST_COUNT
-from meatnose.model.card import Card, UnitEvidence
+from meatnose.model.card import Card
 from meatnose.model.parameters import Checkpoint, Parameters, Scorer, Windows
 from meatnose.model.running import import_source
 from meatnose_codegen.emit import Name, Record, Value, emit_module
@@ -143,6 +144,7 @@ def _evidence(unit: str, evidence: UnitEvidence) -> Record:
         "status": evidence.status,
         "day": (expires - date(1970, 1, 1)).days - LIFE_DAYS if expires else None,
         "last_test": evidence.last_test or 0,
+        "check_test": evidence.check_test or 0,
         "detected_percent": evidence.detected_percent,
         "figures": (
             evidence.tests,

@@ -1,38 +1,39 @@
 """A model for one unit, from other recordings and a few references of its own."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from meatnose.dataset import AIR, Dataset, Recording
-from meatnose.dataset.days import days_in_order, in_time_order, since, with_true_days
+from meatnose.dataset.days import days_in_order, since, with_true_days
 from meatnose.dataset.folds import Groups, numbered
+from meatnose.dataset.order import in_time_order
+from meatnose.dataset.specimens import specimen_of
 from meatnose.dataset.unit_names import show_unit
 from meatnose.errors import MeatnoseError
-from meatnose.evidence.bounds import FALSE_ALARM_BOUND, LEAST_DECIDED, PANEL_SPECIMENS
+from meatnose.evidence.bounds import PANEL_SPECIMENS
+from meatnose.evidence.check import check_faults, check_figures, panel_lacks
+from meatnose.evidence.failure import UnitHistory
+from meatnose.evidence.records import UnitStatus
+from meatnose.evidence.standing import standing_failure, unit_evidence
+from meatnose.evidence.validation import planned_among
 from meatnose.front_end import FrontEnd
 from meatnose.model import Model
-from meatnose.model.card import Calibration, Check
+from meatnose.model.card import Calibration
 from meatnose.training.evaluation import card_figures
 from meatnose.training.evaluation.cross_validation import CrossValidation, assess
 from meatnose.training.evaluation.held_out import HeldOutModel
-from meatnose.training.evaluation.reasons import percent, withheld_faults
-from meatnose.training.evidence import unit_evidence
-from meatnose.training.field_results import FieldResults
+from meatnose.training.evaluation.reasons import withheld_faults
 from meatnose.training.fitting.fit import Fit, fit
 from meatnose.training.fitting.training_set import TrainingSet
 from meatnose.training.inputs.broken import broken_channels, describe_broken
 from meatnose.training.inputs.measurements import Measurements, load_measurements
 from meatnose.training.inputs.selection import Selection
 from meatnose.training.options import TrainOptions
-from meatnose.training.outcomes import Outcome, decided_share, side, specimens_by_label
 from meatnose.training.trainer import assessed, make_card, withheld_claims
 from meatnose.training.transfer import as_target
-
-_RECORD_AGAIN = "Check the sensors, and then record new references with `record --calibration`."
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ def assign_roles(dataset: Dataset, unit: str, first_day: str | None) -> Roles:
     marked = [each.day for each in own if each.purpose == "reference"]
     if first_day := first_day or next(reversed(marked), None):
         own = since(own, first_day)
-    days = days_in_order([each for each in own if each.label not in (None, AIR)])
+    days = days_in_order(
+        [each for each in own if each.label not in (None, AIR) and each.is_planned]
+    )
     if not days:
         raise MeatnoseError(
             f"Unit {name} has no labelled recordings to serve as references. "
@@ -69,15 +72,7 @@ def assign_roles(dataset: Dataset, unit: str, first_day: str | None) -> Roles:
     return Roles(unit, references, frozenset(each.name for each in own) - references)
 
 
-def calibrate_model(
-    dataset: Dataset,
-    roles: Roles,
-    field: FieldResults,
-    out: Path,
-    options: TrainOptions,
-    front_end: FrontEnd,
-) -> tuple[Model, Measurements]:
-    """The model, and the source's measured. The card's held-out figures are the source's too."""
+def load_source(dataset: Dataset, roles: Roles, options: TrainOptions) -> Measurements:
     recordings = tuple(filter(roles.is_source, dataset.recordings))
     if not any(each.label for each in recordings):
         raise MeatnoseError(
@@ -85,44 +80,48 @@ def calibrate_model(
             f"{show_unit(dataset.path, roles.unit)}'s, from its references on. Record those into "
             "the data set of a trained model, or give --since."
         )
-    source = load_measurements(replace(dataset, recordings=recordings), options)
+    return load_measurements(replace(dataset, recordings=recordings), options)
+
+
+def calibrate_model(
+    dataset: Dataset,
+    roles: Roles,
+    source: Measurements,
+    histories: Mapping[str, UnitHistory],
+    out: Path,
+    options: TrainOptions,
+    front_end: FrontEnd,
+) -> Model:
+    """The card's held-out figures are those of the source."""
     _check_panel(dataset, roles, source.selection.labels)
     _check_sensors(dataset, roles, source.selection.channels)
     with assessed("Calibrating", source, options, front_end) as of_source:
         unsafe = card_figures.unsafe_claims(source, of_source.tests)
+        sources = _sound_sources(dataset, of_source, roles.unit, histories)
         fitted, of_check = transfer(dataset, roles, source.selection, options, unsafe)
-        measured, identity = of_check.measured, fitted.parameters.identity
-        outcomes = field.added_to(
-            of_check.outcomes_on(roles.unit), roles.unit, identity, measured.selection
-        )
-        reasons = [
-            *withheld_faults(withheld_claims(measured, fitted.parameters)),
-            *field.faults_on(roles.unit, identity),
-        ]
-        failures = list(check_faults(outcomes, measured.selection))
+        measured, tests = of_check.measured, of_check.tests_on(roles.unit)
+        subject, check = measured.selection.subject, planned_among(tests)
+        reasons = [*withheld_faults(withheld_claims(measured, fitted.parameters))]
         # A unit's own specimens can in time meet the bounds, and then nothing else is needed.
-        if any(of_check.faults_on(roles.unit, outcomes)):
-            reasons += [*failures, *_source_faults(of_source)]
-            evidence = unit_evidence(outcomes, measured.selection, "calibrated", reasons)
-        else:
-            evidence = unit_evidence(outcomes, measured.selection, "validated", reasons)
+        earned: UnitStatus = "validated"
+        if any(of_check.faults_on(roles.unit)):
+            earned = "calibrated"
+            reasons += [*check_faults(check, subject.labels), *_source_faults(of_source, sources)]
+        history = histories.get(roles.unit, UnitHistory())
+        evidence = unit_evidence(tests, subject, history, earned, reasons)
         card = make_card(of_source, fitted, {roles.unit: evidence})
 
-    check = Check(
-        specimens=len({each.specimen for each in outcomes}),
-        decided=len({each.specimen for each in outcomes if each.decided}),
-        wrong=len({each.specimen for each in outcomes if each.wrong}),
-        passed=not failures,
-    )
     references = sum(each.name in roles.references for each in measured.recordings)
-    calibration = Calibration(references=references, check=check if outcomes else None)
+    calibration = Calibration(
+        references=references, check=check_figures(check, subject.labels) if check else None
+    )
     simulated = any(each.simulated for each in measured.recordings)
     changes = {
         "calibration": calibration,
         "status": "simulated" if simulated else card.status,
         "warnings": [*card.warnings, *of_check.warnings()],
     }
-    return Model(out, card.model_copy(update=changes), fitted.parameters), source
+    return Model(out, card.model_copy(update=changes), fitted.parameters)
 
 
 def transfer(
@@ -130,16 +129,12 @@ def transfer(
 ) -> tuple[Fit, CrossValidation]:
     """The check has no part in the fit, so more of it leaves the model's identity as it is."""
     # A specimen that the model has learnt from checks nothing.
-    learnt = {
-        (each.label, each.specimen)
-        for each in dataset.recordings
-        if each.name not in roles.check and each.specimen
-    }
+    learnt = {specimen_of(each) for each in dataset.recordings if each.name not in roles.check}
     recordings = tuple(
         each
         for each in dataset.recordings
         if each.label in (*source.labels, AIR)
-        and not (each.name in roles.check and (each.label, each.specimen) in learnt)
+        and not (each.name in roles.check and specimen_of(each) in learnt)
     )
     measured = load_measurements(replace(dataset, recordings=recordings), options)
     names = np.array([each.name for each in measured.recordings])
@@ -170,15 +165,12 @@ def _check_sensors(dataset: Dataset, roles: Roles, channels: Sequence[str]) -> N
 
 def _check_panel(dataset: Dataset, roles: Roles, labels: Sequence[str]) -> None:
     own = [each for each in dataset.trainable() if each.name in roles.references]
-    specimens = {
-        (each.label, each.specimen or each.name)
-        for each in own
-        if each.purpose in (None, "reference")
-    }
-    counts = Counter(label for label, _ in specimens)
-    if lacking := [label for label in labels if counts[label] < PANEL_SPECIMENS]:
+    specimens = (specimen_of(each) for each in own if each.is_planned)
+    if lacking := panel_lacks(specimens, labels):
         name = show_unit(dataset.path, roles.unit)
-        held = ", ".join(f"{counts[label]} of {label!r}" for label in lacking)
+        held = ", ".join(
+            f"{PANEL_SPECIMENS - more} of {label!r}" for label, more in lacking.items()
+        )
         raise MeatnoseError(
             f"The references must hold {PANEL_SPECIMENS} specimens of every label, all from one "
             f"day. Unit {name}'s, of day {own[0].day if own else '?'}, hold {held}. "
@@ -186,39 +178,29 @@ def _check_panel(dataset: Dataset, roles: Roles, labels: Sequence[str]) -> None:
         )
 
 
-def check_faults(outcomes: Sequence[Outcome], selection: Selection) -> Iterator[str]:
-    counts = specimens_by_label(outcomes)
-    lacking = [
-        f"{PANEL_SPECIMENS - counts[each]} of {each!r}"
-        for each in selection.labels
-        if counts[each] < PANEL_SPECIMENS
-    ]
-    if lacking:
-        yield (
-            f"Its check lacks fresh specimens from a later day than the references: "
-            f"{', '.join(lacking)}. Run `meatnose record --calibration` on such a day, and "
-            "calibrate again."
+def _sound_sources(
+    dataset: Dataset, of_source: CrossValidation, target: str, histories: Mapping[str, UnitHistory]
+) -> list[str]:
+    """The source's units that have not failed. The target's own failure waits for its check."""
+    labels = of_source.measured.selection.labels
+    failures = {
+        unit: failure
+        for unit in of_source.units
+        if unit != target and unit in histories
+        if (failure := standing_failure(of_source.tests_on(unit), labels, histories[unit]))
+    }
+    if len(failures) == len(of_source.units):
+        unit, failure = failures.popitem()
+        raise MeatnoseError(
+            f"The recordings of unit {show_unit(dataset.path, unit)} cannot be the source of a "
+            f"calibration. {failure.describe()}"
         )
-    clean = side(outcomes, is_clean=True)
-    wrong = [each for each in outcomes if each.wrong]
-    if any(not each.is_clean for each in wrong) or len(wrong) > FALSE_ALARM_BOUND * len(clean):
-        labels = ", ".join(sorted({repr(each.label or "a field test") for each in wrong}))
-        yield f"It failed its check, with wrong verdicts for {labels}. {_RECORD_AGAIN}"
-    decided = {each.label for each in outcomes if each.decided}
-    never = [repr(each) for each in selection.labels if counts[each] and each not in decided]
-    if outcomes and (decided_share(outcomes) < LEAST_DECIDED or never):
-        none_of = f", and none of {', '.join(never)}" if never else ""
-        yield (
-            f"It failed its check: {percent(decided_share(outcomes))} was decided{none_of}. "
-            f"It takes {percent(LEAST_DECIDED)}, and some of every label. {_RECORD_AGAIN}"
-        )
+    return [unit for unit in of_source.units if unit not in failures]
 
 
-def _source_faults(of_source: CrossValidation) -> Iterator[str]:
-    """The source's age does not count against it: references make up for drift."""
-    faults = [
-        list(of_source.faults_on(each, of_source.outcomes_on(each))) for each in of_source.units
-    ]
+def _source_faults(of_source: CrossValidation, units: Sequence[str]) -> Iterator[str]:
+    """The source's age does not count against it, since the references make up for drift."""
+    faults = [list(of_source.faults_on(each)) for each in units]
     if all(faults):
         yield "The recordings that it comes from validate no model, for these reasons."
         yield from min(faults, key=len)

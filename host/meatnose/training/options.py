@@ -1,4 +1,3 @@
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -6,13 +5,12 @@ from typing import Literal, get_args
 from meatnose.errors import MeatnoseError, check_choice
 from meatnose.model.features import STATISTICS, Correction, Statistic
 from meatnose_firmware.screening.trace import MAX_LEVEL
+from meatnose_firmware.screening.words import can_be_found
 
 Kind = Literal["qda", "lda", "linear-svm", "rbf-svm"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MAX_WINDOWS = 10
-# One word that fits the screen. A denial in it would turn NO ... FOUND round, and the unit screens:
-# it never rules on what is permitted.
-_FINDS = re.compile(r"(?!.*(HALAL|HARAM|KOSHER))(?!(NO|NOT|NON|TIDAK|BUKAN)$)[A-Z]{2,10}")
+_FINDS_LETTERS = range(2, 11)
 
 
 @dataclass(frozen=True)
@@ -40,8 +38,11 @@ class TrainOptions:
             check_choice("A statistic", statistic, STATISTICS)
         if self.components is not None and self.components < 0:
             raise MeatnoseError("The number of principal components cannot be negative.")
-        if self.finds is not None and not _FINDS.fullmatch(self.finds.upper()):
+        if self.finds is not None and not (
+            len(self.finds) in _FINDS_LETTERS and can_be_found(self.finds.upper())
+        ):
             raise MeatnoseError(
                 f"--finds {self.finds!r} must be one word of 2 to 10 letters from A to Z, such "
-                "as SPOILAGE or RAT. It cannot be a denial or a religious ruling."
+                "as SPOILAGE or RAT. It cannot be a denial, "
+                "an all-clear or a religious ruling."
             )

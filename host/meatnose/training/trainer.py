@@ -1,14 +1,17 @@
 """From recordings to a model and its evidence."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from meatnose.evidence.failure import UnitHistory
+from meatnose.evidence.records import UnitEvidence
+from meatnose.evidence.standing import unit_evidence
 from meatnose.front_end import FrontEnd
 from meatnose.model import Model
-from meatnose.model.card import Card, Status, UnitEvidence
+from meatnose.model.card import Card, Status
 from meatnose.model.module import Program
 from meatnose.model.parameters import Parameters
 from meatnose.training.evaluation import card_figures
@@ -17,8 +20,6 @@ from meatnose.training.evaluation.held_out import HeldOutModel, shuffled_accurac
 from meatnose.training.evaluation.reasons import withheld_faults
 from meatnose.training.evaluation.sensor_worth import sensor_worth
 from meatnose.training.evaluation.shortcuts import find_shortcuts
-from meatnose.training.evidence import unit_evidence
-from meatnose.training.field_results import FieldResults
 from meatnose.training.fitting.fit import Fit, fit
 from meatnose.training.fitting.odour import refused_classes
 from meatnose.training.fitting.training_set import TrainingSet
@@ -28,7 +29,7 @@ from meatnose.training.options import TrainOptions
 
 def train_model(
     measured: Measurements,
-    field: FieldResults,
+    histories: Mapping[str, UnitHistory],
     out: Path,
     options: TrainOptions,
     front_end: FrontEnd,
@@ -37,21 +38,17 @@ def train_model(
     with assessed("Training", measured, options, front_end) as assessment:
         unsafe = card_figures.unsafe_claims(measured, assessment.tests)
         fitted = fit(TrainingSet.of_all(measured), options, unsafe)
-        identity, withheld = (
-            fitted.parameters.identity,
-            withheld_claims(measured, fitted.parameters),
-        )
-        units = {}
-        for unit in assessment.units:
-            outcomes = field.added_to(
-                assessment.outcomes_on(unit), unit, identity, measured.selection
+        withheld = list(withheld_faults(withheld_claims(measured, fitted.parameters)))
+        units = {
+            unit: unit_evidence(
+                assessment.tests_on(unit),
+                measured.selection.subject,
+                histories.get(unit, UnitHistory()),
+                "validated",
+                [*assessment.faults_on(unit), *withheld],
             )
-            reasons = [
-                *assessment.faults_on(unit, outcomes),
-                *withheld_faults(withheld),
-                *field.faults_on(unit, identity),
-            ]
-            units[unit] = unit_evidence(outcomes, measured.selection, "validated", reasons)
+            for unit in assessment.units
+        }
         return Model(out, make_card(assessment, fitted, units), fitted.parameters)
 
 

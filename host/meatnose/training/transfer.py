@@ -25,7 +25,7 @@ _LEAST_GAIN = 0.001
 
 
 def as_target(measured: Measurements, source: Indices, references: Indices) -> Counts:
-    """All of the measured's counts, with the source's moved to the references' unit.
+    """All of the counts, with the source's moved to the references' unit.
 
     Each recording gets a gain of its own, drawn from how uncertain the estimate is. The model then
     learns to rely on it no further than that.

@@ -13,7 +13,8 @@ DAY_IN_2021, DAY_IN_2036 = 18_700, 24_200
 
 def own(**changes):
     return SimpleNamespace(
-        **{"unit": "aa", "status": "validated", "day": 20_000, "last_test": 100} | changes
+        **{"unit": "aa", "status": "validated", "day": 20_000, "last_test": 100, "check_test": 92}
+        | changes
     )
 
 
@@ -38,6 +39,20 @@ def own(**changes):
 def test_the_rule(units, unit, day, test, reason):
     model = SimpleNamespace(STATUS="validated", UNIT_COUNTS=True, EVIDENCE=units)
     assert trial.trial_reason(model, unit, day, test) == reason
+
+
+@pytest.mark.parametrize(
+    ("units", "failed_at", "reason"),
+    [
+        ([own()], 91, None),
+        ([own()], 92, "missed"),
+        ([own(check_test=0)], 1, "missed"),
+        ([], 1, "missed"),
+    ],
+)
+def test_only_a_check_that_came_later_clears_a_failure(units, failed_at, reason):
+    model = SimpleNamespace(STATUS="validated", UNIT_COUNTS=True, EVIDENCE=units)
+    assert trial.trial_reason(model, "aa", 20_000, 101, ("missed", failed_at)) == reason
 
 
 def test_warnings_begin_two_weeks_and_two_hundred_tests_ahead():
@@ -184,7 +199,7 @@ def test_a_control_takes_both_samples_and_repeats_one_with_no_verdict(validated)
 
 
 @pytest.mark.parametrize("samples", [["pork"], ["beef", "beef"]])
-def test_a_failed_control_is_a_trial_until_there_is_new_evidence(validated, model, samples):
+def test_a_failed_control_is_a_trial_for_every_model_until_a_later_check(validated, model, samples):
     unit = validated()
     open_control(unit)
     for sample in samples:
@@ -196,12 +211,10 @@ def test_a_failed_control_is_a_trial_until_there_is_new_evidence(validated, mode
     unit.ask("release", through_test=9)
     unit.power_cycle()
     assert trial_of(unit) == "control"
-    install(unit, altered(model, IDENTITY="another"))
-    assert trial_of(unit) is None
-    install(unit, model)
+    install(unit, altered(model, IDENTITY="another"), day=20_001)
     assert trial_of(unit) == "control"
     assert unit.shows("It failed a control")
-    install(unit, model, day=20_001)
+    install(unit, model, check_test=3, last_test=2)
     assert trial_of(unit) is None
 
 

@@ -150,7 +150,7 @@ def test_a_contradiction_is_shown_and_can_be_undone(pulled):
 
     told = report(pulled).stderr
     assert "Test 1 of unit aa01: label was pork until now" in told and "--change 2" in told
-    assert (stored(pulled)[0].is_adulterated, load_dataset(pulled).trainable()) == (False, [])
+    assert (stored(pulled)[0].result, load_dataset(pulled).trainable()) == ("negative", [])
     assert "changed again since change 1" in refusal("undo", pulled, "--change", 1)
     assert len(run_json("undo", pulled, "--list")["changes"]) == 2
     run_json("undo", pulled)

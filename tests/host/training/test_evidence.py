@@ -8,16 +8,13 @@ import pytest
 
 from meatnose.api import TrainOptions, load_model
 from meatnose.dataset import edit_dataset, load_dataset
-from meatnose.front_end import SILENT
 from meatnose.simulator.individual import Individual
 from meatnose.simulator.recordings import simulate_dataset
-from meatnose.training.field_results import FieldResults
 from meatnose.training.inputs.measurements import load_measurements
-from meatnose.training.trainer import train_model
 from meatnose_firmware.condition.trial import trial_reason
 from tests.support.cli import refusal, run, run_json
 from tests.support.report_page import ReportPage
-from tests.support.training import confirmed, rewritten, sliced
+from tests.support.training import rewritten, sliced
 
 LABELS = ("beef", "pork50", "pork")
 HOW = {
@@ -92,14 +89,6 @@ def test_six_recordings_do_not_validate_a_second_unit(lab):
     assert all(words in lab.report for words in ("On bb it is a trial", life_from(4), "°C"))
 
 
-def test_each_unit_counts_its_own_tests(lab):
-    lab.record("bb", 5, days=4, specimens=10, individual=Individual(0))
-    lab.edit(lambda one: {"test": one.test + 5000 * (one.unit == "bb")})
-    assert {each["status"] for each in lab.train()["units"].values()} == {"validated"}
-    tests = (("aa", 121), ("aa", 2121), ("bb", 5121))
-    assert [lab.trial_on(*each) for each in tests] == [None, "tests", None]
-
-
 def test_two_recordings_do_not_renew_an_old_model_and_a_panel_does(lab):
     lab.record("aa", 5, ("beef", "pork"), specimens=1)
     lab.edit(two_years_older)
@@ -110,11 +99,6 @@ def test_two_recordings_do_not_renew_an_old_model_and_a_panel_does(lab):
     lab.record("aa", 6)
     assert lab.train()["units"]["aa"]["expires"] == life_from(6)
     assert lab.trial_on("aa", 200) is None
-
-
-def test_one_sitting_is_one_day_whatever_it_is_called(lab):
-    lab.edit(lambda one: {"recorded_at": HOW["first_morning"] + timedelta(minutes=5 * one.test)})
-    assert "this unit has 1" in " ".join(lab.train()["reasons"])
 
 
 def test_a_time_that_has_not_come_renews_nothing(lab):
@@ -149,11 +133,13 @@ def test_a_model_with_no_clean_labels_is_validated_and_another_word_replaces_por
     printed = " ".join(run(*command, "spoilage").stdout.split())
     assert "SPOILAGE FOUND for spoiled, stale NO SPOILAGE FOUND for fresh" in printed
     assert "PORK" not in run("predict", lab.out, lab.path).stdout
-    for word in ("halal", "nonhalal", "no", "two words", "x'); import os"):
+    for word in ("halal", "nonhalal", "no", "safe", "porkfree", "two words", "x'); import os"):
         assert "must be one word" in refusal(*command, word)
 
 
-def test_a_short_test_counts_and_nothing_after_its_verdict_trains(lab, tmp_path):
+def test_a_short_test_is_judged_but_is_no_evidence_and_nothing_after_its_verdict_trains(
+    lab, tmp_path
+):
     def as_tests(after):
         def change(one, frames):
             if one.day != "day4":
@@ -168,9 +154,8 @@ def test_a_short_test_counts_and_nothing_after_its_verdict_trains(lab, tmp_path)
     one, other = (run_json("train", as_tests(each), "--out", lab.out, *QDA) for each in (100, 9000))
     assert one["identity"] == other["identity"]
     assert one["identity"] != lab.train("--since", "day1")["identity"]
-    field_day = one["units"]["aa"]["days"][-1]
-    assert (field_day["day"], field_day["wrong"]) == ("day4", 0)
-    assert field_day["decided"] >= 15
+    assert sum(each["decided"] for each in one["held_out"]["labels"]) >= 90
+    assert [each["day"] for each in one["units"]["aa"]["days"]] == ["day1", "day2", "day3"]
 
 
 @pytest.mark.parametrize(
@@ -238,42 +223,3 @@ def test_a_panel_that_lacks_a_label_and_a_set_with_no_source_are_refused(lab):
     lab.record("aa", 1)
     assert "nothing to calibrate from" in refusal(*command, "aa")
     assert not lab.out.exists()
-
-
-def test_controls_and_confirmed_results_validate_a_calibrated_unit(lab, monkeypatch):
-    lab.record("bb", 5, days=2)
-    identity = lab.calibrate()["identity"]
-    rows = [
-        confirmed(
-            "bb", identity, 100 + n, HOW["first_morning"] + timedelta(days=8 + n % 3), n % 4 > 0
-        )
-        for n in range(112)
-    ]
-    monkeypatch.setattr("meatnose.api.confirmed_tests", lambda _: rows)
-    assert lab.calibrate()["units"]["bb"]["status"] == "validated"
-
-
-@pytest.mark.parametrize(
-    ("changes", "count", "reason"),
-    [
-        ({"control": "adulterated", "result": None}, 1, "failed a control, in test 500"),
-        ({}, 3, "missed 3 of 3 confirmed findings"),
-        ({"model": "another"}, 3, None),
-    ],
-)
-def test_what_the_field_showed_of_this_model_can_put_it_on_trial(changes, count, reason, lab):
-    identity = lab.train()["identity"]
-    missed = confirmed("aa", identity, 500, datetime.now(UTC), True)
-    rows = [
-        missed.model_copy(update={"test": 500 + n, "adulterated": False, **changes})
-        for n in range(count)
-    ]
-    options = TrainOptions(kind="qda")
-    card = train_model(
-        load_measurements(load_dataset(lab.path), options),
-        FieldResults(rows),
-        lab.out,
-        options,
-        SILENT,
-    ).card
-    assert reason in " ".join(card.reasons) if reason else card.status == "validated"

@@ -1,7 +1,8 @@
 """The figures on a model's card, as tables and plots."""
 
 from meatnose.evidence.bounds import FALSE_ALARM_BOUND, MISS_BOUND
-from meatnose.model.card import Card, ErrorBound
+from meatnose.evidence.records import ErrorBound
+from meatnose.model.card import Card
 from meatnose.report.confusion import confusion_table
 from meatnose.report.page import Block, Cell, Section, Table, number, percent, share
 from meatnose.report.plots import Panel, Series, line_plot

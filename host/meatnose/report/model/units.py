@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from meatnose.model.card import Card, ErrorBound, UnitEvidence
+from meatnose.evidence.records import ErrorBound, UnitEvidence
+from meatnose.model.card import Card
 from meatnose.report.page import Block, Callout, Cell, Section, Table, Tone, share
 from meatnose_firmware.condition.trial import LIFE_TESTS
 

@@ -1,24 +1,23 @@
-"""What needs doing today. A unit answers only for the model that it holds now."""
+"""What needs doing today. But for a failure, only the model that a unit holds now counts."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from meatnose.evidence.bounds import FALSE_ALARM_BOUND, LEAST_DECIDED, misses_exceed_bound
+from meatnose.evidence.bounds import FALSE_ALARM_BOUND, LEAST_DECIDED
+from meatnose.evidence.failure import list_tests
 from meatnose.field.findings import Findings, UnitFindings, total
 from meatnose.report.office.baselines import is_outside
 from meatnose.report.office.reasons import count_reasons
 from meatnose.report.office.words import Words
 from meatnose_firmware import states
+from meatnose_firmware.condition.distrust import CONTROL, MISSED
+from meatnose_firmware.condition.trial import WARNING_DAYS, WARNING_TESTS
 from meatnose_firmware.screening.verdict import FAULT, UNSURE
 
-# As on a unit's screen.
-_WARNING_DAYS = 14
-_WARNING_TESTS = 200
 _PULL_EVERY_DAYS = 7
 _ENOUGH_TESTS = 10  # to speak of a share
-_NAMED_TESTS = 5
 
 
 @dataclass
@@ -35,8 +34,8 @@ def list_duties(
         name, its = names.get(identity, identity), say.about(unit.finds)
         duties.urgent += _urgent(unit, name, today, its)
         duties.soon += [*_wear(unit, name, today, its), *_habits(unit, name, its)]
-        # Those two have urgent lines of their own.
-        if unit.status and unit.status.trial and unit.status.trial not in ("control", "age"):
+        # Those have urgent lines of their own.
+        if unit.status and unit.status.trial and unit.status.trial not in (CONTROL, MISSED, "age"):
             on_trial[unit.status.trial].append(name)
     waiting = Counter(each.kind for each in findings.awaiting)
     duties.urgent += [
@@ -58,15 +57,17 @@ def list_duties(
 
 
 def _urgent(unit: UnitFindings, name: str, today: date, say: Words) -> Iterator[str]:
-    runs, status = unit.current_runs(), unit.status
-    if wrong := [test for run in runs for test in run.wrong_controls]:
-        yield say("do_control", unit=name, tests=_latest(wrong))
-    elif status and status.trial == "control":
-        yield say("do_distrusted", unit=name)
-    if missed := [test for run in runs for test in run.missed]:
-        tries = len(missed) + sum(run.tally.caught for run in runs)
-        duty = "do_many_missed" if misses_exceed_bound(len(missed), tries) else "do_missed"
-        yield say(duty, unit=name, tests=_latest(missed), count=len(missed), total=tries)
+    status, failure = unit.status, unit.failure
+    confirmed = (each for run in unit.current_runs() for each in run.confirmed)
+    if failure and failure.tests:
+        duty = "do_control" if failure.reason == CONTROL else "do_many_missed"
+        tests = list_tests(failure.tests)
+        yield say(duty, unit=name, tests=tests, count=len(failure.tests), total=failure.tries)
+    elif status and status.trial in (CONTROL, MISSED):
+        yield say("do_distrusted", unit=name, reason=say.trial(status.trial))
+    missed = [each.test or 0 for each in confirmed if each.judgement.is_miss]
+    if missed and not (failure and failure.reason == MISSED):
+        yield say("do_missed", unit=name, tests=list_tests(missed))
     if unit.expires and (unit.expires < today or (status and status.trial == "age")):
         yield say("do_expired", unit=name, day=unit.expires)
     if not status:
@@ -83,9 +84,9 @@ def _urgent(unit: UnitFindings, name: str, today: date, say: Words) -> Iterator[
 def _wear(unit: UnitFindings, name: str, today: date, say: Words) -> Iterator[str]:
     if not unit.status or not unit.pulled:
         return
-    if unit.expires and 0 <= (unit.expires - today).days < _WARNING_DAYS:
+    if unit.expires and 0 <= (unit.expires - today).days < WARNING_DAYS:
         yield say("do_expiring", unit=name, day=unit.expires)
-    if (left := unit.status.tests_left) is not None and 0 < left <= _WARNING_TESTS:
+    if (left := unit.status.tests_left) is not None and 0 < left <= WARNING_TESTS:
         yield say("do_tests_left", unit=name, count=left)
     if broken := unit.status.unused_fault:
         yield say("do_unused_fault", unit=name, reason=say.reason(broken[0], broken[1] + 1))
@@ -113,7 +114,3 @@ def _habits(unit: UnitFindings, name: str, say: Words) -> Iterator[str]:
         yield say("do_false_alarms", unit=name, count=tally.false_alarms, total=tally.tests)
     if tally.passed >= _ENOUGH_TESTS and not tally.missed + tally.cleared:
         yield say("do_spot_check", unit=name, count=tally.passed)
-
-
-def _latest(tests: list[int]) -> str:
-    return "…, " * (len(tests) > _NAMED_TESTS) + ", ".join(map(str, sorted(tests)[-_NAMED_TESTS:]))

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from meatnose.field.confirmed import Tally
+from meatnose.evidence.tallies import Tally
 from meatnose.field.findings import REGULAR, Findings, Kind, by_site, total
 from meatnose.report.office.words import Words
 from meatnose.report.page import Block, Callout, Cell, Headlines, Section, Table

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from meatnose.field.confirmed import Tally
+from meatnose.evidence.tallies import Tally
 from meatnose.report.office.words import Words
 
 

@@ -3,8 +3,7 @@
 import math
 from datetime import date
 
-from meatnose.evidence.bounds import upper_bound
-from meatnose.field.confirmed import Tally
+from meatnose.evidence.tallies import Tally, error_bound, of_side
 from meatnose.field.findings import Findings, Kind, Run, UnitFindings
 from meatnose.link.status import Status
 from meatnose.report.office.baselines import baseline_plot
@@ -65,8 +64,9 @@ def _errors(run: Run, say: Words) -> list[Cell]:
         (True, tally.missed, tally.caught),
         (False, tally.false_alarms, tally.cleared),
     ):
-        if specimens := run.specimens[side]:
-            bound = upper_bound(sum(specimens.values()), len(specimens))
+        if wrong + right:
+            answered = [each for each in run.confirmed if each.judgement.said is not None]
+            bound = error_bound(of_side(answered, side)).upper
             counted = say("of", count=wrong, total=wrong + right)
             cells.append(Cell(wrong, counted, 0.5 * bool(wrong), "bad" if side else "caution"))
             cells.append(Cell(bound, f"{math.ceil(round(100 * bound, 6))}\N{NO-BREAK SPACE}%"))
@@ -118,5 +118,5 @@ def _reasons(tally: Tally, outcome: str, say: Words) -> str:
 def _controls(run: Run, say: Words) -> str:
     if not run.tally.controls:
         return say("none")
-    right, wrong = run.tally.right_controls, len(run.wrong_controls)
+    right, wrong = run.tally.right_controls, run.tally.wrong_controls
     return say("control_counts", right=right, wrong=wrong, other=run.tally.controls - right - wrong)

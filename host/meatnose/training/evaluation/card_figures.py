@@ -6,44 +6,44 @@ from collections.abc import Sequence
 import numpy as np
 
 from meatnose.dataset.folds import Groups, Mask
+from meatnose.dataset.specimens import specimen_of
 from meatnose.evidence.bounds import WRONG_BOUND
+from meatnose.evidence.judged import UNNAMED_UNIT, JudgedTest
+from meatnose.evidence.tallies import error_bound, of_side
 from meatnose.model.card import CheckpointFigures, Disturbed, Exposed, HeldOut, LabelFigures
 from meatnose.training.evaluation.held_out import DisturbedTest, HeldOutTest
 from meatnose.training.inputs.measurements import Measurements
-from meatnose.training.outcomes import UNNAMED_UNIT, Outcome, error_bound, side
 
 
-def outcomes_of(
+def judged_tests(
     measured: Measurements, groups: Groups, tests: Sequence[HeldOutTest]
-) -> list[Outcome]:
+) -> list[JudgedTest]:
     """Recordings that name no specimen may all be of one, so each group of them counts once."""
-    outcomes = []
-    for test, decided, wrong in zip(tests, *_decided_and_wrong(measured, tests), strict=True):
+    judged = []
+    for test in tests:
         each = measured.recordings[test.row]
-        group = each.day if groups.by == "specimen" else int(groups.numbers[test.row])
-        outcomes.append(
-            Outcome(
+        group = (each.day,) if groups.by == "specimen" else int(groups.numbers[test.row])
+        judged.append(
+            JudgedTest(
+                judgement=test.judgement,
                 unit=each.unit or UNNAMED_UNIT,
-                day=each.day,
-                time=each.recorded_at,
                 test=each.test,
-                specimen=(each.label, each.specimen or (group,)),
-                label=each.label,
-                is_clean=each.label in measured.selection.clean,
-                decided=bool(decided),
-                wrong=bool(wrong),
+                time=each.recorded_at,
+                day=each.day,
+                specimen=specimen_of(each, unnamed=group),
+                is_planned=each.is_planned,
             )
         )
-    return outcomes
+    return judged
 
 
 def held_out_figures(
     measured: Measurements, groups: Groups, fold_count: int, tests: Sequence[HeldOutTest]
 ) -> HeldOut:
-    selection, outcomes = measured.selection, outcomes_of(measured, groups, tests)
-    decided, wrong = _decided_and_wrong(measured, tests)
+    selection, judged = measured.selection, judged_tests(measured, groups, tests)
+    decided, wrong = _decided_and_wrong(tests)
     seconds = np.array([test.seconds for test in tests])
-    labels = np.array([each.label for each in outcomes], dtype=object)
+    labels = np.array([each.judgement.label for each in judged], dtype=object)
     is_clean = np.isin(labels, selection.clean)
     # A test that stopped at its verdict cannot be made to answer at a later checkpoint.
     is_whole = measured.is_whole[[test.row for test in tests]]
@@ -59,7 +59,7 @@ def held_out_figures(
             recordings=own.sum(),
             decided=decided[own].sum(),
             wrong=wrong[own].sum(),
-            bound=error_bound(each for each in outcomes if each.label == label),
+            bound=error_bound(each for each in judged if each.judgement.label == label),
             forced={each: answers[each] for each in selection.labels},
         )
 
@@ -74,6 +74,7 @@ def held_out_figures(
             wrong=np.mean(wrong & by_now),
         )
 
+    reasons = (test.judgement.reason for test in tests)
     sides = bool(selection.clean)
     return HeldOut(
         grouped_by=groups.by,
@@ -84,10 +85,10 @@ def held_out_figures(
         missed=wrong[~is_clean].mean() if sides else None,
         false_alarms=wrong[is_clean].mean() if sides else None,
         median_seconds=np.median(seconds),
-        wrong_bound=error_bound(outcomes),
-        miss_bound=error_bound(side(outcomes, is_clean=False)) if sides else None,
-        false_alarm_bound=error_bound(side(outcomes, is_clean=True)) if sides else None,
-        undecided=dict(Counter(test.reason for test in tests if test.reason).most_common()),
+        wrong_bound=error_bound(judged),
+        miss_bound=error_bound(of_side(judged, adulterated=True)) if sides else None,
+        false_alarm_bound=error_bound(of_side(judged, adulterated=False)) if sides else None,
+        undecided=dict(Counter(filter(None, reasons)).most_common()),
         integer_agreement=np.mean(forced[:, -1] == floating_point),
         labels=[label_figures(label) for label in selection.labels],
         checkpoints=[checkpoint_figures(index) for index in range(forced.shape[1])],
@@ -98,7 +99,7 @@ def disturbed_figures(
     measured: Measurements, tests: Sequence[DisturbedTest]
 ) -> dict[str, Disturbed]:
     def figures(own: Sequence[DisturbedTest]) -> Disturbed:
-        decided, wrong = _decided_and_wrong(measured, own)
+        decided, wrong = _decided_and_wrong(own)
         is_clean = measured.class_is_clean[measured.classes[[test.row for test in own]]]
         missed, false_alarms = (
             wrong[among].sum() / max(among.sum(), 1) if measured.selection.clean else None
@@ -124,14 +125,11 @@ def exposed_figures(measured: Measurements, tests: Sequence[HeldOutTest]) -> Exp
 
 def unsafe_claims(measured: Measurements, tests: Sequence[HeldOutTest]) -> set[int]:
     """Those that were wrong too often."""
-    decided, wrong = _decided_and_wrong(measured, tests)
+    decided, wrong = _decided_and_wrong(tests)
     claims = np.array([test.claim for test in tests])
     return {each for each in claims[decided] if wrong[claims == each].mean() > WRONG_BOUND}
 
 
-def _decided_and_wrong(
-    measured: Measurements, tests: Sequence[HeldOutTest | DisturbedTest]
-) -> tuple[Mask, Mask]:
-    truth = measured.class_claims[measured.classes[[test.row for test in tests]]]
-    decided = np.array([test.claim is not None for test in tests], dtype=bool)
-    return decided, decided & (truth != np.array([test.claim for test in tests]))
+def _decided_and_wrong(tests: Sequence[HeldOutTest | DisturbedTest]) -> tuple[Mask, Mask]:
+    decided = np.array([test.judgement.is_decided for test in tests], dtype=bool)
+    return decided, np.array([test.judgement.is_wrong for test in tests], dtype=bool)

@@ -1,18 +1,19 @@
 """A model's tests on recordings that it had not seen, and what they show on each unit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from meatnose.dataset.folds import Fold, Groups, held_out_folds, held_out_groups
 from meatnose.errors import MeatnoseError
+from meatnose.evidence.judged import UNNAMED_UNIT, JudgedTest
+from meatnose.evidence.standing import is_credible
+from meatnose.evidence.validation import day_faults, error_faults
 from meatnose.model.card import Shortcut
 from meatnose.training.evaluation import card_figures, reasons
 from meatnose.training.evaluation.held_out import DisturbedTest, HeldOutModel, HeldOutTest
-from meatnose.training.evidence import is_credible
 from meatnose.training.fitting.training_set import can_learn
 from meatnose.training.inputs.measurements import Measurements
-from meatnose.training.outcomes import UNNAMED_UNIT, Outcome
 
 
 @dataclass(frozen=True)
@@ -25,23 +26,27 @@ class CrossValidation:
     shortcuts: list[Shortcut]
 
     @cached_property
-    def outcomes(self) -> list[Outcome]:
-        return card_figures.outcomes_of(self.measured, self.groups, self.tests)
+    def judged(self) -> list[JudgedTest]:
+        return card_figures.judged_tests(self.measured, self.groups, self.tests)
 
     @property
     def units(self) -> list[str]:
-        return sorted({each.unit for each in self.outcomes})
+        return sorted({each.unit for each in self.judged})
 
-    def outcomes_on(self, unit: str) -> list[Outcome]:
-        return [each for each in self.outcomes if each.unit == unit and is_credible(each)]
+    def tests_on(self, unit: str) -> list[JudgedTest]:
+        return [each for each in self.judged if each.unit == unit and is_credible(each)]
 
-    def faults_on(self, unit: str, outcomes: Sequence[Outcome]) -> Iterator[str]:
-        """Why these outcomes of a unit do not validate the model there."""
-        measured = self.measured
-        yield from reasons.design_faults(
-            measured, outcomes, self.groups.by == "day", self.shortcuts
+    def faults_on(self, unit: str) -> Iterator[str]:
+        """Why this unit's tests do not validate the model there."""
+        measured, tests = self.measured, self.tests_on(unit)
+        has_sides = bool(measured.selection.clean)
+        if not measured.schedule.baseline:
+            yield reasons.NO_DELAY_PHASE
+        yield from day_faults(tests, has_sides, self.groups.by == "day")
+        yield from reasons.shortcut_faults(self.shortcuts)
+        yield from error_faults(
+            tests, has_sides, all(each.specimen for each in measured.recordings)
         )
-        yield from reasons.error_faults(measured, outcomes)
         own = [
             test
             for test in self.disturbed_tests
@@ -51,7 +56,7 @@ class CrossValidation:
 
     def warnings(self) -> list[str]:
         warnings = reasons.shortcut_warnings(self.shortcuts)
-        if times := [each.time for each in self.outcomes if each.time and not is_credible(each)]:
+        if times := [each.time for each in self.judged if each.time and not is_credible(each)]:
             warnings.append(
                 f"{len(times)} recordings are dated as late as {max(times).date()}, which has not "
                 "come yet, so they are no evidence. Put this computer's clock right, or their "

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from meatnose.dataset.folds import Fold, Indices, Mask, shuffled_folds
+from meatnose.evidence.judged import Judgement
 from meatnose.model.features import Counts, Integers, haar_traces
 from meatnose.model.module import Program
 from meatnose.model.parameters import Parameters, Scorer
@@ -33,7 +34,7 @@ class HeldOutTest:
 
     row: int
     claim: int | None  # None unless decided
-    reason: str | None
+    judgement: Judgement
     seconds: float
     forced: tuple[str, ...]  # the best label at each checkpoint, whatever the doubt
     floating_point: str  # the same at the last checkpoint, before the model was made integer
@@ -44,7 +45,7 @@ class HeldOutTest:
 class DisturbedTest:
     kind: str
     row: int
-    claim: int | None
+    judgement: Judgement
 
 
 class HeldOutModel:
@@ -65,6 +66,19 @@ class HeldOutModel:
     def claim(self, verdict: Verdict) -> int | None:
         return int(self._claims[verdict.predicted]) if verdict.outcome == DECIDED else None
 
+    def judgement(self, verdict: Verdict, row: int) -> Judgement:
+        selection, best = self._measured.selection, verdict.predicted
+        label = selection.recordings[row].label
+        return Judgement(
+            outcome=str(verdict.outcome),
+            reason=verdict.reason,
+            channel=verdict.channel,
+            said=verdict.adulterated,
+            predicted=None if best is None else self._parameters.labels[best],
+            label=label,
+            side=label not in selection.clean if selection.clean else None,
+        )
+
     def tests(self) -> Iterator[HeldOutTest]:
         measured, checkpoints = self._measured, self._parameters.checkpoints
         features = [self._features(each.classifier) for each in checkpoints]
@@ -78,7 +92,7 @@ class HeldOutModel:
             yield HeldOutTest(
                 int(row),
                 self.claim(verdict),
-                verdict.reason,
+                self.judgement(verdict, row),
                 verdict.elapsed_ms / 1000,
                 tuple(self._best_label(n, each[index]) for n, each in enumerate(features)),
                 self._parameters.labels[floating_point[index]],
@@ -98,7 +112,7 @@ class HeldOutModel:
                 counts = variants[turn](measured, row)
                 [trace] = haar_traces(counts[None], measured.schedule.haar_level)
                 verdict = judge_trace(self._module, trace, measured.climates[row])
-                yield DisturbedTest(kind, int(row), self.claim(verdict))
+                yield DisturbedTest(kind, int(row), self.judgement(verdict, row))
 
     def _features(self, scorer: Scorer) -> Integers:
         return self._measured.features(scorer.windows.recipe, scorer.windows.rows)[self.rows]

@@ -9,6 +9,8 @@ import numpy as np
 from meatnose import limits
 from meatnose.dataset import Dataset, Recording
 from meatnose.dataset.folds import Indices, Mask, numbered
+from meatnose.dataset.order import time_order
+from meatnose.dataset.specimens import specimen_of
 from meatnose.errors import MeatnoseError
 from meatnose.model.features import (
     Correction,
@@ -80,15 +82,11 @@ class Measurements:
     @cached_property
     def specimens(self) -> Indices:
         """A number for each piece of meat, or for each recording where that is not known."""
-        return numbered([(each.label, each.specimen or (each.name,)) for each in self.recordings])
+        return numbered([specimen_of(each) for each in self.recordings])
 
     @cached_property
     def time_order(self) -> list[int]:
-        """The recordings from first to last. Import order stands in for a clock."""
-        order = list(range(len(self.recordings)))
-        if all(each.recorded_at for each in self.recordings):
-            order.sort(key=lambda row: str(self.recordings[row].recorded_at))
-        return order
+        return time_order(self.recordings)
 
     @cached_property
     def aligned(self) -> Counts:

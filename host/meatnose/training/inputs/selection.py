@@ -7,6 +7,7 @@ from meatnose import limits
 from meatnose.dataset import Dataset, Recording
 from meatnose.dataset.days import since, with_true_days
 from meatnose.errors import MeatnoseError
+from meatnose.evidence.standing import Subject
 from meatnose.training.inputs.usable import too_few, usable_recordings
 from meatnose.training.options import TrainOptions
 
@@ -22,6 +23,17 @@ class Selection:
     finds: str | None
     channels: tuple[str, ...]
     left_out: list[str]  # sentences that say what was left out, and why
+
+    @property
+    def subject(self) -> Subject:
+        is_simulated = any(each.simulated for each in self.recordings)
+        return Subject(self.labels, bool(self.clean), self.pork_percent, is_simulated)
+
+    @property
+    def sides(self) -> dict[tuple[str | None, str], bool]:
+        """Whether each label is adulterated, by the word that the model finds and the label."""
+        labels = self.labels if self.clean else ()
+        return {(self.finds, label): label not in self.clean for label in labels}
 
 
 def select(dataset: Dataset, options: TrainOptions) -> Selection:

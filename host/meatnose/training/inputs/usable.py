@@ -33,6 +33,7 @@ def usable_recordings(dataset: Dataset) -> Usable:
     for each in trainable:
         if each.label and each.label != AIR:
             counts[each.label] += each.name not in short  # A class with none left is still named.
+    only_brief = Counter(str(each.label) for each in brief if each.label not in (*counts, AIR))
     if len(counts) < 2:
         found = f"only one class, {next(iter(counts))!r}" if counts else "no labelled recordings"
         raise MeatnoseError(
@@ -53,6 +54,11 @@ def usable_recordings(dataset: Dataset) -> Usable:
         left_out.append(f"Recordings whose phases are much shorter than the rest: {named}.")
     if rare:
         left_out.append(f"Classes with fewer than {FEWEST_RECORDINGS} recordings: {_listed(rare)}.")
+    if only_brief:
+        left_out.append(
+            f"Classes that have only tests from the field, which stop at their verdicts: "
+            f"{_listed(only_brief)}. Take {FEWEST_RECORDINGS} recordings of each with `record`."
+        )
     usable = Usable(
         [each for each in whole if each.label in labels],
         [each for each in brief if each.label in labels],
@@ -65,6 +71,14 @@ def usable_recordings(dataset: Dataset) -> Usable:
     if len(labels) < 2:
         raise too_few(usable)
     return usable
+
+
+def whole_recordings_lacking(dataset: Dataset, label: str) -> int:
+    """How many more whole recordings it takes before anything with this label trains."""
+    if label == AIR:
+        return 0
+    whole, _ = _whole_and_brief(dataset.trainable())
+    return max(0, FEWEST_RECORDINGS - sum(each.label == label for each in whole))
 
 
 def _whole_and_brief(recordings: list[Recording]) -> tuple[list[Recording], list[Recording]]:
@@ -103,7 +117,7 @@ def too_few(usable: Usable) -> MeatnoseError:
 
 def _named(names: list[str]) -> str:
     more = len(names) - _NAMED_RECORDINGS
-    return ", ".join(names[:_NAMED_RECORDINGS]) + f" and {more} more" * (more > 0)
+    return ", ".join(names[:_NAMED_RECORDINGS]) + (f" and {more} more" if more > 0 else "")
 
 
 def _listed(rare: dict[str, int]) -> str:
