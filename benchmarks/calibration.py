@@ -20,6 +20,7 @@ from meatnose.api import Dataset, Recording, TrainOptions, train
 from meatnose.dataset import load_dataset
 from meatnose.evidence.bounds import PANEL_SPECIMENS
 from meatnose.evidence.check import check_faults
+from meatnose.evidence.tallies import decided_share, wrong_among
 from meatnose.field.shares import known_pork_percent
 from meatnose.importing import ImportOptions, import_logs
 from meatnose.model.inputs import inputs_for
@@ -144,8 +145,8 @@ def simulated(change: Callable[[Individual], Individual], references: int, folde
     missed = sum(each.judgement.is_wrong for each in adulterated)
     print(
         f"{passed} of {len(SEEDS)} passed their check. Those then decided "
-        f"{np.mean([each.judgement.is_decided for each in after]):.1%}, missed {missed} of {len(adulterated)} "
-        f"and gave {sum(each.judgement.is_wrong for each in after) - missed} false alarms (simulated)"
+        f"{decided_share(after):.1%}, missed {missed} of {len(adulterated)} "
+        f"and gave {len(wrong_among(after)) - missed} false alarms (simulated)"
     )
     return passed >= 0.8 * len(SEEDS) and missed < 0.01 * len(adulterated)
 

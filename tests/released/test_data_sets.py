@@ -4,13 +4,13 @@ import json
 
 import numpy as np
 import pytest
-from meatnose.field.confirmed import confirmed_tests
 
 from meatnose.boards import load_board
 from meatnose.dataset import load_dataset
 from meatnose.files.spreadsheet import read_csv
 from tests.released.fixtures import FORMAT_1, assert_keeps_rows, copy_released
 from tests.support.cli import run_json
+from tests.support.journal import labelled_rows
 from tests.support.logs import snapshot
 
 UNIT_LABELS = {"air": 6, "beef": 37, "pork": 37, "pork50": 36}
@@ -42,7 +42,7 @@ def test_info_finds_every_value_and_changes_nothing(tmp_path, name, count, frame
 def test_a_labelled_test_opens_whole(dataset):
     name = "53494d9aeae05f70 test 5"
     (trace,) = (each for each in load_dataset(dataset).recordings if each.name == name)
-    (verdict,) = (row for row in confirmed_tests(dataset) if row.recording == name)
+    (verdict,) = (row for row in labelled_rows(dataset) if row.recording == name)
 
     for each in (trace, verdict):
         assert (each.unit, each.test, each.simulated) == ("53494d9aeae05f70", 5, True)

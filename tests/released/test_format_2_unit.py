@@ -71,5 +71,10 @@ def test_an_update_keeps_its_board_log_count_and_failed_control(released, tmp_pa
     assert (verdict["test"], verdict["adulterated"], verdict["trial"]) == (17, True, True)
 
 
+def test_a_failed_control_of_that_release_holds_for_every_later_model(released):
+    flashed = on_port(released, "flash", "--model", FORMAT_2 / "models/lda", "--trial")
+    assert flashed["trial"] == "control"
+
+
 def test_rollback_finds_its_previous_model(released):
     assert on_port(released, "flash", "--rollback")["model"] == PREVIOUS_MODEL

@@ -5,7 +5,6 @@ import os
 from dataclasses import replace
 
 import pytest
-from meatnose.field.confirmed import confirmed_tests
 
 from meatnose.boards import files as board_files
 from meatnose.boards import load_board
@@ -19,6 +18,7 @@ from meatnose.simulator import state as simulator_state
 from meatnose.simulator.unit import SimulatedUnit
 from tests.released.fixtures import FORMAT_1, copy_released
 from tests.support.cli import refusal, run_json
+from tests.support.journal import labelled_rows
 from tests.support.logs import snapshot
 
 
@@ -119,7 +119,7 @@ def test_a_journal_is_upgraded_once(dataset):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(journal.FORMAT, "upgrades", [*journal.FORMAT.upgrades, later])
         for _ in range(2):
-            assert [row.seconds for row in confirmed_tests(dataset)] == [8, 12, 8, 12]
+            assert [row.seconds for row in labelled_rows(dataset)] == [8, 12, 8, 12]
     assert "Upgrade meatnose" in refusal("label", dataset, "--test", 7, "--label", "pork")
 
 

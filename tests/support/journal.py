@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from meatnose.dataset import edit_dataset
+from meatnose.dataset import edit_dataset, is_dataset
 from meatnose.dataset.counts import as_recording
-from meatnose.field.access import edit_journal
+from meatnose.field.access import edit_journal, read_journal
 from meatnose.field.verdicts import from_log
 
 CLIMATE = {"temperature_dc": 250, "humidity_dpct": 600}
@@ -22,8 +22,9 @@ TESTS = [
 
 
 def add_test(path, unit, test, pork, partial=None, simulated=False, **fields):
-    with edit_dataset(path, ["s1"], unit_counts=True):
-        pass
+    if not is_dataset(path):
+        with edit_dataset(path, ["s1"], unit_counts=True):
+            pass
     logged = dict.fromkeys(("time", "reason", "channel", "trial", "model", "predicted", "control"))
     logged |= CLIMATE | {"test": test, "boot": 1, "uptime_s": test, "elapsed_ms": 1500}
     logged |= {"outcome": "unsure" if pork is None else "decided", "adulterated": pork}
@@ -35,6 +36,11 @@ def add_test(path, unit, test, pork, partial=None, simulated=False, **fields):
             trace = replace(trace, unit=unit, test=test, partial=partial, purpose="field")
             editor.index.add(trace, frames)
         editor.journal.add(row)
+
+
+def labelled_rows(path):
+    with read_journal(path) as journal:
+        return [row for row in journal.rows() if row.label or row.result]
 
 
 def open_table(path, name="verdicts.csv"):

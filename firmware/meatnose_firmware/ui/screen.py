@@ -26,7 +26,7 @@ _BAR_Y = const(43)
 _ZERO = const(0x30)
 _INNER_WIDTH = const(124)
 _BAR_COLUMNS = const(126)
-_TRIALS_TO_REPORT = const(("control", "erased", "clock"))
+_TRIALS_TO_REPORT = const(("control", "missed", "erased", "clock"))
 _MOST_MINUTES = const(99)
 _FOOTER_STATES = const(("remove", "ready", "blocked"))
 

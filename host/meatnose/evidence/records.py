@@ -1,6 +1,7 @@
 """The evidence as a model's card stores it. docs/models.md describes each field."""
 
 import datetime
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel
@@ -30,7 +31,8 @@ class DayFigures(BaseModel, frozen=True):
     passed: bool  # no verdict was wrong, and enough tests were decided
 
 
-class FieldError(BaseModel, frozen=True):
+@dataclass(frozen=True)
+class FieldError:
     """The counts of one unit's confirmed tests, under all of its models."""
 
     confirmed: int

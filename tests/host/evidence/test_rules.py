@@ -62,7 +62,7 @@ def test_each_condition_is_needed(change, reason, unit):
 
 def test_too_few_decided_names_the_day(unit):
     found = evidence(unit.days() + unit.day(5, 11, "unsure"))
-    assert "The worst day was day5, with 0 of 33" in found.reasons[0]
+    assert "The worst day was day5, with 0 of 22" in " ".join(found.reasons)
 
 
 def test_field_tests_never_lower_a_bound_and_can_raise_it(unit):

@@ -19,7 +19,7 @@ def test_a_labelled_trace_joins_training_and_can_be_corrected(pulled):
     assert label(pulled, 1, "beef")["replaced"] is None
     assert "label was beef until" in run("label", pulled, "--test", 1, "--label", "pork").stderr
     corrected = label(pulled, 1, "pork25")
-    assert (corrected["trains"], corrected["replaced"]) == (True, "pork")
+    assert (corrected["lacking"], corrected["replaced"]) == (3, "pork")
 
     (recording,) = load_dataset(pulled).trainable()
     assert (recording.label, recording.pork_percent) == ("pork25", 25)

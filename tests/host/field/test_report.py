@@ -21,10 +21,11 @@ def noon(day):
 
 
 def pull_status(path, **told):
-    status = dict.fromkeys(Status.model_fields) | {"unit": "aa01", "model": "m1", "test": 99}
+    status = {name: None for name, field in Status.model_fields.items() if field.is_required()}
+    status |= {"unit": "aa01", "model": "m1", "test": 99}
     status |= dict.fromkeys(("firmware", "board", "protocol", "state"), "ready")
     status |= dict.fromkeys(("verdicts_free", "traces_free", "unpulled", "battery_low"), 0)
-    status |= {"channels": ["s1"], "timing": [1, 1, 1, 1], "unused_channels": []}
+    status |= {"channels": ["s1"], "timing": [1, 1, 1, 1]}
     with edit_journal(path) as editor:
         editor.journal.add_pull(Status.model_validate(status | told))
 
@@ -110,7 +111,7 @@ def test_a_place_is_one_place_in_any_spelling_and_stays_text(pulled):
 @pytest.mark.parametrize(
     ("told", "when", "duty"),
     [
-        ({"trial": "control"}, "urgent", "has failed a control"),
+        ({"trial": "control"}, "urgent", "a control failed"),
         ({"trial": "age", "expires_day": TODAY - 1}, "urgent", "its model expired"),
         ({"state": "fault", "reason": "dead", "channel": 2}, "urgent", "no signal (sensor 3)"),
         ({"model": None}, "urgent", "has no model"),
@@ -133,7 +134,7 @@ def test_a_unit_that_needs_work_is_named_first(tmp_path, told, when, duty):
     assert line.startswith("aa01") and duty in line and not any(duties.values())
 
 
-def test_misses_that_chance_cannot_explain_stop_a_unit_until_it_has_another_model(tmp_path):
+def test_misses_that_chance_cannot_explain_stop_a_unit_until_a_later_check(tmp_path):
     def urgent_after(test, said):
         add_test(tmp_path, "aa01", test, said, model="m1")
         run_json("label", tmp_path, "--test", test, "--result", "positive")
@@ -142,7 +143,9 @@ def test_misses_that_chance_cannot_explain_stop_a_unit_until_it_has_another_mode
     assert urgent_after(1, True) == ""
     assert "(test 2). Run a control" in urgent_after(2, False)
     assert "missed 2 of 3 samples" in urgent_after(3, False)
-    pull_status(tmp_path, model="m2")
+    pull_status(tmp_path, model="m2", check_test=3)
+    assert "Take it out of use" in OfficePage(tmp_path).json["to_do"]["urgent"][0]
+    pull_status(tmp_path, model="m2", check_test=4)
     assert OfficePage(tmp_path).json["to_do"]["urgent"] == []
 
 

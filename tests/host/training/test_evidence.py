@@ -6,13 +6,16 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from meatnose.api import TrainOptions, load_model
+from meatnose import api
+from meatnose.api import TrainOptions, load_model, train
 from meatnose.dataset import edit_dataset, load_dataset
+from meatnose.field.access import edit_journal
 from meatnose.simulator.individual import Individual
 from meatnose.simulator.recordings import simulate_dataset
 from meatnose.training.inputs.measurements import load_measurements
 from meatnose_firmware.condition.trial import trial_reason
 from tests.support.cli import refusal, run, run_json
+from tests.support.journal import add_test, open_table, save_table
 from tests.support.report_page import ReportPage
 from tests.support.training import rewritten, sliced
 
@@ -223,3 +226,75 @@ def test_a_panel_that_lacks_a_label_and_a_set_with_no_source_are_refused(lab):
     lab.record("aa", 1)
     assert "nothing to calibrate from" in refusal(*command, "aa")
     assert not lab.out.exists()
+
+
+def confirm(lab, unit, tests, day, said, **entries):
+    """Pulled verdicts of that day, with what people then typed."""
+    time = round((HOW["first_morning"] + timedelta(days=day - 1)).timestamp())
+    for test in tests:
+        add_test(lab.path, unit, test, said, time=time, model="m1")
+    rows = open_table(lab.path)
+    typed = [row | entries if int(row["test"]) in tests else row for row in rows]
+    save_table(lab.path, typed)
+
+
+def office(lab):
+    return run_json("report", lab.path, "--out", lab.out.parent / "office.html")
+
+
+def test_a_unit_that_has_failed_stays_on_trial_whatever_is_trained(lab):
+    confirm(lab, "aa", range(121, 129), 5, said=False, result="positive")
+    confirm(lab, "aa", [129], 5, said=True, result="negative")
+    confirm(lab, "aa", [130], 5, said=False, label="beef")
+    for options in ((), ("--model", "lda", "--windows", 1, "--statistics", "mean")):
+        evidence = lab.train(*options)["units"]["aa"]
+        assert evidence["status"] == "trial"
+        assert "missed 8 of 8 confirmed" in evidence["reasons"][0]
+    report = office(lab)
+    assert "Take it out of use" in " ".join(report["to_do"]["urgent"])
+    for count, expected in {"confirmed": 10, "missed": 8, "false_alarms": 1}.items():
+        assert evidence["field"][count] == report["units"]["aa"][count] == expected
+
+    recalibrated = lab.train("--unit", "aa", "--since", "day3", command="calibrate")
+    assert "missed 8 of 8 confirmed" in recalibrated["reasons"][0]
+    lab.record("bb", 6, days=2)
+    message = refusal("calibrate", lab.path, "--out", lab.out, *QDA, "--unit", "bb")
+    assert "unit aa cannot be the source" in message
+
+    lab.record("aa", 9, {"beef": "solvent", "pork50": "solvent", "pork": "solvent"})
+    assert lab.train("--unit", "aa")["units"]["aa"]["status"] == "trial"
+    lab.record("aa", 10)
+    assert lab.train("--unit", "aa")["units"]["aa"]["status"] == "validated"
+
+
+def test_confirmed_findings_validate_nothing(lab):
+    lab.edit(lambda one: {"specimen": one.day + one.label} if one.label != "beef" else {})
+    before = lab.train()
+    confirm(lab, "aa", range(121, 201), 5, said=True, result="positive")
+    after = lab.train()
+    assert (before["status"], after["reasons"]) == ("provisional", before["reasons"])
+
+
+def test_python_and_the_command_load_the_same_data(lab):
+    lab.edit(lambda one: {"label": None, "purpose": "field"} if one.test == 120 else {})
+    name = load_dataset(lab.path).recordings[-1].name
+    add_test(lab.path, "aa", 120, True, elapsed_ms=6000)
+    with edit_journal(lab.path) as editor:
+        (row,) = editor.journal.rows()
+        editor.journal.update(row.model_copy(update={"recording": name}))
+    save_table(lab.path, [row | {"label": "pork"} for row in open_table(lab.path)])
+    copy = shutil.copytree(lab.path, lab.path.parent / "copy")
+
+    model = train(api.load_dataset(copy), copy / "model", TrainOptions(kind="qda"))
+    assert model.card.identity == lab.train()["identity"]
+    assert "no label yet" not in " ".join(model.card.left_out)
+    assert run_json("predict", lab.out, lab.path)[-1]["label"] == "pork"
+
+
+def test_a_label_that_only_field_tests_have_is_said_not_to_train(lab):
+    brief = {"label": None, "pork_percent": None, "purpose": "field", "sample_s": 7}
+    lab.edit(lambda one: brief if one.test > 115 else {})
+    for test in range(116, 121):
+        printed = run("label", lab.path, "--test", test, "--label", "goat").stdout
+    assert "goat needs 4 more whole recordings" in printed
+    assert "'goat' has 5" in " ".join(lab.train()["left_out"])

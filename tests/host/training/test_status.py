@@ -6,7 +6,6 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from meatnose.evidence.bounds import specimens_needed
 from meatnose.model import load_model
 from tests.support.cli import run_json
 from tests.support.training import QUICK, with_details
@@ -36,10 +35,6 @@ def as_real(dataset, folder, details=lambda _: {}):
     return with_details(dataset, folder / "real", real)
 
 
-def test_the_bounds_take_59_adulterated_and_29_clean_specimens():
-    assert (specimens_needed(0.05), specimens_needed(0.10)) == (59, 29)
-
-
 def test_a_well_interleaved_set_lacks_only_a_real_origin(ample, train, tmp_path):
     result = train(ample)
     assert result["status"] == "simulated"
@@ -55,15 +50,11 @@ def test_a_well_interleaved_set_lacks_only_a_real_origin(ample, train, tmp_path)
 @pytest.mark.parametrize(
     ("details", "reason"),
     [
-        (lambda one: {"day": None}, "It takes 3 days"),
-        (lambda one: {"day": "ab"[one.day > "day3"]}, "this unit has 2"),
         (lambda one: {"unit": one.day}, "this unit has 1"),
         (lambda one: {"specimen": None}, "name them"),
-        (lambda one: {"specimen": f"{one.day}-{one.label}"}, "more adulterated specimens"),
-        (lambda one: {"specimen": one.specimen[5:]}, "also recorded on other days"),
         (lambda one: {"delay_s": 0, "sample_s": 50}, "no delay phase"),
     ],
-    ids=["no days", "two days", "units", "unnamed", "repeats", "reused", "no delay"],
+    ids=["units", "unnamed", "no delay"],
 )
 def test_each_condition_is_needed(details, reason, ample, train, tmp_path):
     result = train(as_real(ample, tmp_path, details), *QUICK)
