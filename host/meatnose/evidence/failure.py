@@ -48,23 +48,26 @@ class UnitHistory:
     def failure_since(self, check: Moment | None) -> Failure | None:
         """The latest failure that this check does not clear, since the check did not follow it."""
 
-        def counts(moment: Moment) -> bool:
-            return not (check and comes_after(check, moment))
+        def is_cleared(moment: Moment) -> bool:
+            return check is not None and comes_after(check, moment)
 
-        tests = sorted(
-            (each for each in self.confirmed if counts(_moment(each))),
-            key=lambda each: each.test or 0,
-        )
-        failures = [*_failed_controls(tests), *_too_many_misses(tests)]
-        if self.reported and counts(self.reported.moment) and not failures:
-            return self.reported
-        return max(failures, key=lambda each: each.moment.test or 0, default=None)
+        tests = sorted(self.confirmed, key=lambda each: each.test or 0)
+        # The count starts again only once a check has cleared a failure.
+        if _latest_failure([each for each in tests if is_cleared(_moment(each))]):
+            tests = [each for each in tests if not is_cleared(_moment(each))]
+        failure = _latest_failure(tests) or self.reported
+        return None if failure and is_cleared(failure.moment) else failure
 
 
 def list_tests(tests: Sequence[int]) -> str:
     """The numbers of the latest few."""
     more = "…, " if len(tests) > _NAMED_TESTS else ""
     return more + ", ".join(map(str, sorted(tests)[-_NAMED_TESTS:]))
+
+
+def _latest_failure(tests: Sequence[JudgedTest]) -> Failure | None:
+    failures = [*_failed_controls(tests), *_too_many_misses(tests)]
+    return max(failures, key=lambda each: each.moment.test or 0, default=None)
 
 
 def _failed_controls(tests: Sequence[JudgedTest]) -> Iterator[Failure]:

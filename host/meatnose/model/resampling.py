@@ -99,7 +99,10 @@ def resample_rows(recording: Recording, frames: Frames, timing: Timing) -> NDArr
 def resample_gas(recording: Recording, frames: Frames, timing: Timing) -> Floats:
     """The gas readings that a unit with this timing would have taken."""
     if recording.is_trace:
-        gas = _frames_behind(frames.gas, recording.haar_level)
+        # Rows from after the verdict would blur into the frames before it.
+        end_s = recording.delay_s + recording.sample_s + recording.purge_s
+        rows = frames.gas[frames.time_s < end_s - 1e-6] if recording.is_test else frames.gas
+        gas = _frames_behind(rows, recording.haar_level)
         period_s = frame_period_ms(recording) / 1000
         recording = replace(recording, period_s=period_s, haar_level=0)
         frames = replace(frames, time_s=np.arange(len(gas), dtype=float) * period_s, gas=gas)
