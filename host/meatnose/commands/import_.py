@@ -35,10 +35,14 @@ def command(
         str | None,
         option(
             "A,B,...",
-            "Name every column, or only some by number or heading: 5=label,pres=-. - drops one. "
+            "Name every column, or only some by number or heading: 5=label,7-9=-. - drops one. "
             "gas, recording, label, specimen, day, date, time_s, temperature and humidity have "
             "those roles.",
         ),
+    ] = None,
+    channels: Annotated[
+        str | None,
+        option("A,B,...", "Keep only these gas channels: MQ2,MQ4 or 2-5 or '*_raw'."),
     ] = None,
     rate: Annotated[float | None, option("HZ", "Frames a second.")] = None,
     duration: Annotated[
@@ -49,12 +53,16 @@ def command(
         option("DELAY,SAMPLE,PURGE", "In seconds. Without it, all is sample."),
     ] = None,
     time_unit: Annotated[
-        str | None, option("UNIT", "Of the time column: us, ms, s, min, h or days.")
+        str | None, option("UNIT", "Of the time column: ns, us, ms, s, min, h or days.")
     ] = None,
     decimal: Annotated[str | None, option("point|comma", "How to read 1.234 and 1,234.")] = None,
     breaks: Annotated[
         str | None,
         option("split|join", "What to do where a log restarts or pauses."),
+    ] = None,
+    cycles: Annotated[
+        str | None,
+        option("split|keep", "What to do where sensors or a heater's steps take turns by row."),
     ] = None,
     encoding: Annotated[
         str, option("NAME", "Of text files, if not UTF-8: cp1252, utf-16...")
@@ -87,12 +95,14 @@ def command(
         name_pattern=name_pattern,
         sheet_pattern=sheet_pattern,
         columns=split_list(columns),
+        channels=split_list(channels),
         rate_hz=rate,
         duration_s=duration,
         phases_s=_seconds(phases),
         time_unit=time_unit,
         decimal=decimal,
         breaks=breaks,
+        cycles=cycles,
         encoding=encoding,
     )
     account = (preview_logs if preview else import_logs)(files, out, options, Terminal())

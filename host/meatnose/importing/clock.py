@@ -53,7 +53,7 @@ def _evident_unit(column: Column, origin: float, step: float) -> str | None:
     # Edge Impulse's CSV counts milliseconds. Whole minutes are as likely to be seconds.
     if (column.number, column.name) == (1, "timestamp") and step >= max(50, origin) and step % 60:
         return "ms"
-    for unit in ("s", "ms", "us"):
+    for unit in ("s", "ms", "us", "ns"):
         if EPOCH_S[0] <= origin * SECONDS_IN[unit] <= EPOCH_S[1] and step * SECONDS_IN[unit] <= 60:
             return unit
     if _SPREADSHEET_DAYS[0] <= origin <= _SPREADSHEET_DAYS[1] and step < _PLAIN_STEPS_S[0]:

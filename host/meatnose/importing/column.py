@@ -19,6 +19,15 @@ from meatnose.importing.headings import Role, is_placeholder
 Cells = NDArray[Any]
 
 _SAMPLE_ROWS = 60
+_MEANINGS = {
+    "time_s": "the time in seconds",
+    "time_ms": "the time in milliseconds",
+    "gas": "a gas sensor's reading",
+    "label": "the class of the sample",
+    "recording": "the number of the recording",
+    "temperature": "the air's temperature",
+    "humidity": "the air's humidity",
+}
 
 
 class Numbers(NamedTuple):
@@ -58,11 +67,12 @@ class Column:
         return f"line {self.lines[row]}, {self} holds {self.cells[row][:40]!r}"
 
     def doubt(self, symptom: str, *likely: str) -> MeatnoseError:
-        choices = " or ".join(f"{self.number}={name}" for name in likely)
-        remedy = f"Say what it is with --columns {choices}" if likely else "Mend the file"
-        return MeatnoseError(
-            f"{self} {symptom}. {remedy}, or drop the column with --columns {self.number}=-."
-        )
+        """Each piece of advice states when it holds, since the wrong one gives a misread."""
+        advice = [
+            f"If it is {_MEANINGS[each]}, give --columns {self.number}={each}." for each in likely
+        ]
+        last = f"If it says nothing about the recording, drop it with --columns {self.number}=-."
+        return MeatnoseError(" ".join([f"{self} {symptom}.", *advice, last]))
 
     @cached_property
     def sample(self) -> list[str]:
@@ -98,7 +108,7 @@ class Column:
 
     def _read_by_cell(self) -> Numbers:
         cells: list[str] = self.cells.tolist()
-        # 1.234 is just what it seems, unless semicolons or a neighbour like 987 hint at thousands.
+        # 1.234 may mean 1234 in a file with semicolons, or in a column that also holds 987.
         trust_points = self.separator != ";" and not any(
             re.fullmatch(r"[5-9]\d\d", cell) for cell in set(cells)
         )

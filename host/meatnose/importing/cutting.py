@@ -11,7 +11,7 @@ from meatnose.errors import MeatnoseError
 from meatnose.importing.cells import tidy
 from meatnose.importing.clock import day_numbers, spread_repeats, typical_step
 from meatnose.importing.column import Cells
-from meatnose.importing.damage import bridge
+from meatnose.importing.damage import STRAY_TIME, bridge
 from meatnose.importing.headings import GROUPING_ROLES, Role
 from meatnose.importing.options import SECONDS_IN, ImportOptions
 from meatnose.importing.sheet import is_occasional
@@ -25,6 +25,8 @@ _LATE_STEPS = 2.5
 # A pause is longer than both of these.
 _PAUSE_STEPS = 10
 _PAUSE_S = 10.0
+# Rows may share a time stamp for up to a minute. A stamp that lasts longer is a recording's start.
+_COARSEST_TICK_S = 60.0
 
 
 class Stretch(NamedTuple):
@@ -49,7 +51,7 @@ def cut(
             labels[row : row + 1] = title
         fields[Role.LABEL] = _filled_down(labels)
     else:
-        mark = "comes the title {!r}, which is a label if nothing else gives one"
+        mark = "comes the title {!r}, which may begin another class"
         marks |= {row: mark.format(title) for row, title in titles.items()}
     starts = list(titles) if titles_are_labels else []
     groups = _groups(np.arange(len(table.lines)), fields, table, clock, starts)
@@ -77,14 +79,15 @@ def _skip_lone_rows(table: Table, rows: list[int]) -> None:
     lines = table.lines[rows].tolist()
     if not is_occasional(len(rows), len(table.lines)):
         raise MeatnoseError(
-            f"{len(rows):,} recordings, the first on line {lines[0]}, have only one row. If a "
-            "column cuts the rows up wrongly, drop it, as in --columns label=-."
+            f"{len(rows):,} recordings, the first on line {lines[0]}, have only one row. A "
+            "recording needs its frames in successive rows, with one label. A table with one "
+            "sample in each row, or with its rows shuffled, cannot be imported."
         )
     table.remarks.add("skipped a row that would be a recording by itself", *lines)
 
 
 def _interruptions(table: Table, clock: Floats | None) -> dict[int, str]:
-    """By row, the signs of a break that the clock does not give."""
+    """The rows at which something other than the clock shows a break, each with the reason."""
     marks = {}
     if (dates := table.one(Role.DATE)) and (days := day_numbers(dates.cells.tolist())) is not None:
         explained = 0 if clock is None else 1 + np.abs(np.diff(clock)) / SECONDS_IN["days"]
@@ -102,7 +105,7 @@ def _interruptions(table: Table, clock: Floats | None) -> dict[int, str]:
 
 
 def _fields(table: Table) -> dict[Role, Cells]:
-    """People write a label once, or merge its cells, so it holds down to the next recording."""
+    """An empty cell repeats the one above, since people write a label once or merge its cells."""
     fields: dict[Role, Cells] = {}
     for role in GROUPING_ROLES:
         if column := table.one(role):
@@ -141,7 +144,7 @@ def _groups(
         if names[row] == names[above] and not (clock is not None and clock[row] < clock[above]):
             raise MeatnoseError(
                 f"on line {table.lines[row]} the label, specimen or day changes within recording "
-                f"{names[row]!r}. Mend it, or drop one of those columns with --columns."
+                f"{names[row]!r}. Mend that line, or give each recording a name of its own."
             )
     if clock is None:
         return runs
@@ -158,7 +161,7 @@ def _unbroken(
     """The rows oldest first, in parts where the log was interrupted."""
     seconds, jumps = None, {}
     if clock is not None:
-        # Rows of averages often have no heading, but never a time.
+        # A row of averages under the table may lack a heading, but it never has a time.
         timed = np.flatnonzero(~np.isnan(clock[rows]))
         if len(timed) and 1 < len(rows) - timed[-1] <= 1 + _SUMMARY_ROWS:
             rows, untimed = np.split(rows, [timed[-1] + 1])
@@ -166,8 +169,16 @@ def _unbroken(
         seconds = bridge(clock[rows], table.lines[rows], "the time", table.remarks)
         if np.sign(np.diff(seconds)).sum() < 0:
             rows, seconds = rows[::-1], seconds[::-1]
-            table.remarks.add("read upwards, from the oldest row", table.lines[rows[0]])
+            table.remarks.add(
+                "read the rows upwards, since the oldest is last", table.lines[rows[0]]
+            )
         jumps = _clock_breaks(seconds)
+        # One row beyond a break at either end is left from another run, or from an unset clock.
+        ends = [end for end, at in ((0, 1), (-1, len(rows) - 1)) if at in jumps and len(rows) > 4]
+        if ends:
+            table.remarks.add(STRAY_TIME, *table.lines[rows[ends]].tolist())
+            rows, seconds = np.delete(rows, ends), np.delete(seconds, ends)
+            jumps = _clock_breaks(seconds)
     lower = np.maximum(rows[:-1], rows[1:])  # A mark lies above its row in the file.
     marked = np.flatnonzero(np.isin(lower, list(marks)))
     breaks = {int(at) + 1: marks[lower[at]] for at in marked} | jumps
@@ -175,7 +186,8 @@ def _unbroken(
     if places and options.breaks is None:
         raise MeatnoseError(
             f"at line {table.lines[rows[places[0]]]} {breaks[places[0]]}. If a new recording "
-            "begins there, give --breaks split; if the same one goes on, --breaks join."
+            "begins there, give --breaks split. If the same one goes on, give --breaks join, "
+            "which keeps a pause as long as the clock says. Add --rate if the clock was only set."
         )
     action = "began a new recording" if options.breaks == "split" else "joined across a break"
     table.remarks.add(action, *table.lines[rows[places]].tolist())
@@ -192,6 +204,8 @@ def _unbroken(
 def _clock_breaks(seconds: Floats) -> dict[int, str]:
     steps = np.diff(seconds)
     pause_s = max(_PAUSE_S, _PAUSE_STEPS * typical_step(seconds))
+    if 2 * np.count_nonzero(steps) < len(steps):
+        pause_s = min(pause_s, _COARSEST_TICK_S)
     return {
         int(at) + 1: f"the time {'jumps' if steps[at] > 0 else 'goes back'} by {abs(steps[at]):g} s"
         for at in np.flatnonzero((steps < 0) | (steps > pause_s))
@@ -203,7 +217,10 @@ def _times(lines: NDArray[np.int64], seconds: Floats | None, options: ImportOpti
     if rate_hz := options.rate_hz or (options.duration_s and count / options.duration_s):
         return np.round(np.arange(count) / rate_hz, 6)
     if seconds is None:
-        raise MeatnoseError("it has no time column. Give --rate, --duration or --columns N=time_s.")
+        raise MeatnoseError(
+            "no time column was found. Give --rate or --duration. If a column holds the time in "
+            "seconds, give --columns N=time_s with its number."
+        )
     if not typical_step(seconds):
         raise MeatnoseError(f"the time never moves from line {lines[0]}. Give --rate.")
     return spread_repeats(seconds)

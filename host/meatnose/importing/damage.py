@@ -1,15 +1,20 @@
-"""Leaving out rows that are no frames, bridging a missing reading, and refusing a real gap."""
+"""Skipping rows that are no frames, bridging a missing reading, and refusing a real gap."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from meatnose.dataset.recording import Floats
 from meatnose.errors import MeatnoseError
+from meatnose.importing.clock import typical_step
 from meatnose.importing.headings import Role
 from meatnose.importing.sheet import Remarks, is_occasional
 from meatnose.importing.table import Table
 
+Mask = NDArray[np.bool_]
+
+STRAY_TIME = "skipped a row whose time is out of order"
 _LONGEST_BRIDGE_FRAMES = 3
+_LONGEST_STRAY_RUN = 3
 # A reading this many times larger or smaller than both its neighbours is in the wrong column.
 _OUT_OF_LINE = 2
 
@@ -17,26 +22,74 @@ _OUT_OF_LINE = 2
 def skip_damaged_rows(table: Table) -> None:
     gas = table.all(Role.GAS)
     if any(np.isnan(column.numbers.values).any() for column in gas):
-        # A rig that prints "nan" made a frame. Nothing, or a formula's error, is not one.
+        # "nan" is a frame that the rig failed to read. A blank or a formula's error is no frame.
         blank = [(each.cells == "") | np.strings.startswith(each.cells, "#") for each in gas]
         if not (empty := np.all(blank, axis=0)).all():
             table.skip(empty, "skipped an empty row, with no gas reading")
     table.skip(_torn(table), "skipped a torn row")
 
 
-def _torn(table: Table) -> NDArray[np.bool_]:
-    """A spreadsheet pads a torn line with empty cells. Its values then lie in other columns."""
-    roles = (Role.GAS, Role.TEMPERATURE, Role.HUMIDITY)
-    measured = [column for column in table.columns if column.role in roles]
-    short, torn = measured[-1].cells == "", np.zeros(len(table.lines), bool)
-    whole, rows = np.flatnonzero(~short), np.flatnonzero(short)
-    if len(rows) and is_occasional(len(rows), len(torn)):
+def _torn(table: Table) -> Mask:
+    """The rows that show a sign of damage, and whose readings are also unlike their neighbours'.
+
+    The sign is an empty cell in a column that is usually filled, or a skipped line just above.
+    A reading that only stands out may be a real spike, so it is kept.
+    """
+    count = len(table.lines)
+    signs = [column.cells == "" for column in table.columns]
+    signs.append(np.diff(table.lines, prepend=table.lines[0]) > 1)
+    suspect, torn = np.zeros(count, bool), np.zeros(count, bool)
+    for sign in signs:
+        suspect |= sign & is_occasional(np.count_nonzero(sign), count)
+    whole, rows = np.flatnonzero(~suspect), np.flatnonzero(suspect)
+    if len(rows) and len(whole):
         places = np.searchsorted(whole, rows)
         neighbours = whole[np.clip([places - 1, places], 0, len(whole) - 1)]
-        for values in (np.abs(column.numbers.values) for column in measured):
+        for column in table.all(Role.GAS):
+            values = np.abs(column.numbers.values)
             low, high = np.sort(values[neighbours], axis=0)
-            torn[rows] |= (values[rows] * _OUT_OF_LINE < low) | (values[rows] > high * _OUT_OF_LINE)
+            is_apart = (values[rows] * _OUT_OF_LINE < low) | (values[rows] > high * _OUT_OF_LINE)
+            # A channel near zero doubles all the time, so the step must be unusual for it too.
+            usual = 10 * np.median(np.abs(np.diff(np.nan_to_num(values[whole]), prepend=0)))
+            torn[rows] |= is_apart & (np.abs(values[rows] - values[neighbours]) > usual).all(axis=0)
     return torn
+
+
+def stray_times(clock: Floats) -> Mask:
+    """The rows of each short run after which the clock goes on where it left off.
+
+    In 10, 11, 3, 13, 14 the 3 is stray. In 10, 11, 0, 1, 2 the clock has started again.
+    """
+    stray, timed = np.zeros(len(clock), bool), np.flatnonzero(~np.isnan(clock))
+    seconds = clock[timed] * (-1 if np.sign(np.diff(clock[timed])).sum() < 0 else 1)
+    # Whether a run is too early or too late, the clock steps back at one of its two ends.
+    backs = np.flatnonzero(np.diff(seconds) < 0) + 1
+    step = typical_step(seconds) if len(backs) else 0
+    for length in range(1, _LONGEST_STRAY_RUN + 1):
+        for offset in (0, length):
+            first = backs[(backs > offset) & (backs - offset + length < len(seconds))] - offset
+            run = first + np.arange(length)[:, None]
+            before, after = seconds[first - 1], seconds[first + length]
+            outside = np.maximum(before - seconds[run], seconds[run] - after).min(axis=0)
+            resumes = (before <= after) & (after - before <= 2 * (length + 1) * step)
+            found = resumes & (outside > 2 * (length - 1) * step)
+            stray[timed[run[:, found]]] = True
+            backs = np.setdiff1d(backs, first[found] + offset)
+    return stray & is_occasional(np.count_nonzero(stray), len(stray))
+
+
+def rows_with_readings(gas: Floats, may_start_late: bool) -> slice:
+    """A recording's rows, without a gap at either end that is too long to bridge."""
+    start, stop, missing = 0, len(gas), np.isnan(gas)
+    # Any number of rows may go if they hold no reading, but only a few if they hold some.
+    for lacking, is_cheap in ((missing.all(axis=1), True), (missing.any(axis=1), False)):
+        kept = np.flatnonzero(~lacking[start:stop]) + start
+        if len(kept) > 1:
+            for lost, at_start in ((kept[0] - start, True), (stop - 1 - kept[-1], False)):
+                if lost > _LONGEST_BRIDGE_FRAMES and (is_cheap or is_occasional(lost, len(gas))):
+                    start += lost if at_start and may_start_late else 0
+                    stop -= 0 if at_start else lost
+    return slice(start, stop)
 
 
 def bridge(values: Floats, lines: NDArray[np.int64], what: str, remarks: Remarks) -> Floats:
@@ -46,7 +99,8 @@ def bridge(values: Floats, lines: NDArray[np.int64], what: str, remarks: Remarks
         return values
     edges = np.flatnonzero(np.diff(missing, prepend=False, append=False))
     starts, lengths = edges[::2], edges[1::2] - edges[::2]
-    remedy = "Fill the gap, cut the recording before it, or drop the column: --columns NAME=-."
+    option = "give --rate" if what == "the time" else "name the other channels with --channels"
+    remedy = f"Fill those cells in, or delete their rows. To do without that column, {option}."
     if lengths.max() > _LONGEST_BRIDGE_FRAMES:
         raise MeatnoseError(
             f"{what} has a gap: {lengths.max():,} readings in a row are missing from line "

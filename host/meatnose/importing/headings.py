@@ -22,6 +22,7 @@ class Role(StrEnum):
 GROUPING_ROLES = (Role.RECORDING, Role.LABEL, Role.SPECIMEN, Role.DAY)
 
 _TIME_UNITS = {
+    "ns": "ns|nanos|nanoseconds?",
     "us": "us|μs|micros|microseconds?",
     "ms": "ms|msecs?|millis|millisec(ond)?s?|milidetik",
     "s": "s|secs?|seconds?|detik|sekunden?",
@@ -53,7 +54,8 @@ _GASES = (
     "|al[ck]oh?ol|m?eth?anol|eth|am+onia|(meth?|prop|but|hex)an[ae]?|hydrogen|acetone|benzene"
     "|toluene|ethylene|formaldehyde|carbon|pp[mb]|resistance|k?ohms?|rs"
 )
-# Each is sought as whole words of a name. The first match counts, and None leaves the role open.
+# Each pattern is sought among the whole words of a name, and the first that matches decides.
+# None means that the column's values must decide.
 _ROLES = (
     (Role.UNUSED, "heater|heat ?index|dew ?(point)?|cpu|set ?point|remaining|countdown"),
     (Role.RECORDING, f"^(recording|group|run|trial|percobaan){_SUFFIX}$"),
@@ -63,7 +65,7 @@ _ROLES = (
     (Role.TEMPERATURE, rf"{_TEMPERATURE}|^(t ([cf]|amb\w*|air)|{_CLIMATE_PART} t)$"),
     (Role.HUMIDITY, f"{_HUMIDITY}|^{_CLIMATE_PART} h$"),
     (Role.TIME, _TIME),
-    (Role.INDEX, f"{_INDEX}|^(entry id|unnamed 0)$"),
+    (Role.INDEX, f"{_INDEX}|^(entry id|unnamed 0( \\d)?|level 0)$"),
     (Role.UNUSED, f"{_OTHER}|^{_CLIMATE_PART} p$"),
     (Role.GAS, r"(mq|tgs|mics|sgp|ccs|adc|ain|ch|channel|sensor|gas|[acfgrsv]) ?\d+|^[a-g]$"),
     # These may as well say which gas was offered, or how much of it.
@@ -97,6 +99,11 @@ def role_of(name: str) -> Role | None:
         if re.search(rf"\b(?:{pattern})\b", words):
             return role
     return Role.GAS if _PART_NUMBER.search(name) and not is_placeholder(name) else None
+
+
+def names_the_sensor(name: str) -> bool:
+    """Whether a column of this name says which sensor a row is from."""
+    return bool(re.fullmatch(rf"(sensor|channel|variable)( type| index)?{_SUFFIX}", words_of(name)))
 
 
 def time_unit_in(text: str) -> str | None:

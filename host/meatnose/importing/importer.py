@@ -15,6 +15,7 @@ from meatnose.importing.collecting import Collector, describe
 from meatnose.importing.naming import check_same_order
 from meatnose.importing.options import ImportOptions
 from meatnose.importing.reading import Reading, read_recordings
+from meatnose.importing.set_points import SetPoints
 from meatnose.importing.sheet import Sheet
 from meatnose.importing.sources import WORKBOOK_SUFFIXES, Source, find_sources
 from meatnose.importing.table import read_table
@@ -60,6 +61,7 @@ class _Import:
         self._collector: Collector | None = None
         self._account = Account()
         self._places: dict[str, int] = {}
+        self._set_points = SetPoints()
 
     def read(self, paths: Sequence[Path], front_end: FrontEnd) -> Account:
         sources = find_sources(paths, self._account.left_out)
@@ -68,6 +70,7 @@ class _Import:
             for source in sources:
                 self._read_file(source)
                 advance()
+        self._set_points.check()
         front_end.check_cancelled()
         return self._account
 
@@ -103,6 +106,7 @@ class _Import:
             place, reading.columns, reading.timing, reading.labelling, list(sheet.remarks)
         )
         self._account.tables.append(account)
+        self._set_points.watch(reading, place)
         stem = tidy(path.stem if sheet.name is None else f"{path.stem}/{sheet.name}") or "log"
         with _naming(place, self._options, sheet):
             order = self._collector.order_of(reading.channels)

@@ -1,6 +1,8 @@
-"""Applying --columns: to all of a table's columns, or to those that it picks."""
+"""Finding the columns that --columns and --channels name."""
 
+import re
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 
 from meatnose.errors import MeatnoseError
 from meatnose.importing.cells import tidy
@@ -18,7 +20,11 @@ def given_names(headings: list[str], layout: Layout, options: ImportOptions) -> 
     if not options.names_every_column:
         names = [""] * len(headings)
         for key, name in (map(str.strip, item.rsplit("=", 1)) for item in items):
-            names[_place_of(key, headings)] = Role.GAS if name == Role.GAS else name
+            places = places_of(key, headings, "--columns")
+            if len(places) > 1 and name not in ("-", Role.GAS):
+                raise MeatnoseError(f"--columns gives one name, {name}, to {len(places)} columns.")
+            for place in places:
+                names[place] = Role.GAS if name == Role.GAS else name
         return names
     if not max(layout.filled_width, layout.value_columns[-1] + 1) <= len(items) <= layout.width:
         raise MeatnoseError(
@@ -35,7 +41,10 @@ def given_names(headings: list[str], layout: Layout, options: ImportOptions) -> 
 
 
 def check_same_order(headings: Sequence[str], earlier: dict[str, int]) -> None:
-    """One list of names cannot serve two orders of columns. `earlier` gathers their places."""
+    """Refuse to apply one list of names to files whose columns are in different orders.
+
+    `earlier` remembers the place of each heading from one call to the next.
+    """
     for place, heading in enumerate(headings):
         unique = heading and headings.count(heading) == 1
         if unique and (was := earlier.setdefault(heading.casefold(), place)) != place:
@@ -45,18 +54,25 @@ def check_same_order(headings: Sequence[str], earlier: dict[str, int]) -> None:
             )
 
 
-def _place_of(key: str, headings: list[str]) -> int:
-    if key.isdecimal() and len(key) < 4 and 1 <= int(key) <= len(headings):
-        return int(key) - 1
-    places = [at for at, heading in enumerate(headings) if heading.casefold() == key.casefold()]
-    if len(places) != 1:
+def places_of(key: str, headings: list[str], option: str) -> list[int]:
+    """The columns that `key` picks: a heading, a number, a range (4-7 or 4-) or a pattern (MQ*)."""
+    if span := re.fullmatch(r"(\d{1,4})(-\d{0,4})?", key):
+        first, last = int(span[1]), int(key.rpartition("-")[2] or len(headings))
+        if 1 <= first <= last <= len(headings):
+            return list(range(first - 1, last))
+    pattern = re.sub(r"([\[?])", r"[\1]", key.casefold())  # Only * is special: "CO [ppm]".
+    places = [at for at, each in enumerate(headings) if fnmatchcase(each.casefold(), pattern)]
+    if not places or (len(places) > 1 and "*" not in key):
         known = ", ".join(heading or str(at) for at, heading in enumerate(headings, start=1))
-        raise MeatnoseError(f"--columns names {key!r}, which is not just one of {known}.")
-    return places[0]
+        raise MeatnoseError(
+            f"{option} names {key!r}, but {'several columns have' if places else 'no column has'} "
+            f"that heading or number. The columns are {known}."
+        )
+    return places
 
 
 def _contradicts(name: str, heading: str, headings: list[str]) -> bool:
-    """Renaming is fine. Giving a column another's name or meaning is taken for a slip."""
+    """A new name is fine, but another column's name or role is taken for a mistake."""
     words = f" {words_of(name)} "
     if not heading or words in f" {words_of(heading)} ":
         return False

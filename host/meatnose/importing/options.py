@@ -8,7 +8,15 @@ from dataclasses import dataclass
 from meatnose.errors import MeatnoseError, check_choice
 from meatnose.importing.cells import tidy
 
-SECONDS_IN = {"us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "h": 3600.0, "days": 86_400.0}
+SECONDS_IN = {
+    "ns": 1e-9,
+    "us": 1e-6,
+    "ms": 1e-3,
+    "s": 1.0,
+    "min": 60.0,
+    "h": 3600.0,
+    "days": 86_400.0,
+}
 FIELDS = ("label", "specimen", "day", "unit")
 _LARGEST_OPTION = 1e6
 
@@ -20,12 +28,14 @@ class ImportOptions:
     name_pattern: str | None = None
     sheet_pattern: str | None = None
     columns: Sequence[str] | None = None
+    channels: Sequence[str] | None = None  # the only gas channels to keep
     rate_hz: float | None = None
     duration_s: float | None = None
     phases_s: Sequence[float] | None = None  # delay, sample, purge
     time_unit: str | None = None
     decimal: str | None = None
     breaks: str | None = None
+    cycles: str | None = None
     encoding: str = "utf-8-sig"
 
     def __post_init__(self) -> None:
@@ -35,7 +45,9 @@ class ImportOptions:
         if not all(tidy(item.rpartition("=")[2]) for item in self.columns or ()):
             raise MeatnoseError("--columns has an empty name. Write - to drop a column.")
         if self.names_every_column and any("=" in item for item in self.columns or ()):
-            raise MeatnoseError("--columns takes every name, or only pairs such as 3=label.")
+            raise MeatnoseError(
+                "--columns takes a name for every column, or pairs such as 3=label, but not both."
+            )
         if self.rate_hz is not None and self.duration_s is not None:
             raise MeatnoseError("Give --rate or --duration, not both.")
         for option, value in (("--rate", self.rate_hz), ("--duration", self.duration_s)):
@@ -53,6 +65,7 @@ class ImportOptions:
         check_choice("--time-unit", self.time_unit, SECONDS_IN)
         check_choice("--decimal", self.decimal, ("point", "comma"))
         check_choice("--breaks", self.breaks, ("split", "join"))
+        check_choice("--cycles", self.cycles, ("split", "keep"))
         if self.name_pattern is not None and not _groups("--name-pattern", self.name_pattern):
             raise MeatnoseError("--name-pattern needs a named group, such as (?P<label>[a-z]+).")
         if self.sheet_pattern is not None:

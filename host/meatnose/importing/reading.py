@@ -11,10 +11,17 @@ from meatnose.importing.account import ColumnUse
 from meatnose.importing.clock import read_clock
 from meatnose.importing.column import Column
 from meatnose.importing.cutting import Stretch, cut
-from meatnose.importing.damage import bridge, skip_damaged_rows
+from meatnose.importing.cycles import check_no_cycle
+from meatnose.importing.damage import (
+    STRAY_TIME,
+    bridge,
+    rows_with_readings,
+    skip_damaged_rows,
+    stray_times,
+)
 from meatnose.importing.headings import Role, is_fahrenheit, role_of
 from meatnose.importing.options import ImportOptions
-from meatnose.importing.roles import assign_roles
+from meatnose.importing.roles import assign_roles, unconfirmed_channels
 from meatnose.importing.table import Table
 
 # Beyond these a reading is a sensor's error code, such as -127 or -999.
@@ -26,18 +33,22 @@ class Reading(NamedTuple):
     columns: list[ColumnUse]
     timing: str
     labelling: str
+    unconfirmed: dict[str, Column]  # the channels that the user has not named as gas
     recordings: list[tuple[dict[str, str], Frames]]  # each with its fields
 
 
 def read_recordings(
     table: Table, options: ImportOptions, stated: dict[str, str], folder_label: str | None
 ) -> Reading:
-    """`stated` holds the fields that the options give, which outrank the table's own."""
+    """`stated` holds the label, specimen, day and unit that the options give, if any."""
     unlabelled = "label" not in stated and folder_label is None
     assign_roles(table, options, unlabelled and not table.titles)
     skip_damaged_rows(table)
-    label_column = table.one(Role.LABEL)
     clock, timing = _clock(table, options)
+    if clock is not None:
+        table.skip(stray := stray_times(clock), STRAY_TIME)
+        clock = clock[~stray]
+    label_column = table.one(Role.LABEL)
     titled = unlabelled and not label_column and bool(table.titles) and options.breaks != "join"
     stretches = cut(table, clock, options, titled)
     for field, value in stated.items():
@@ -45,24 +56,35 @@ def read_recordings(
     if folder_label and label_column and not label_column.name and "label" not in stated:
         word, *others = {each.fields.get("label", folder_label) for each in stretches}
         if not others and word.casefold() != folder_label.casefold():
-            raise label_column.doubt(f"may mean {folder_label!r}, or {word!r}", "label")
+            raise label_column.doubt(
+                f"says {word!r}, but the folder says {folder_label!r}", "label"
+            )
     gas = [column.strict_values() for column in table.all(Role.GAS)]
+    if options.cycles != "keep" and not table.one(Role.RECORDING):
+        check_no_cycle(gas)
     temperature, humidity = (_climate(table, role) for role in _CLIMATE_RANGES)
     channels = _channel_names(table.all(Role.GAS))
     recordings = []
     for rows, time_s, given in stretches:
+        readings = np.column_stack([values[rows] for values in gas])
+        # The phases count from the first row, so a recording that has them cannot start later.
+        kept = rows_with_readings(readings, may_start_late=not options.phases_s)
+        lost = np.delete(table.lines[rows], kept).tolist()
+        table.remarks.add("skipped a first or last row whose readings are missing", *lost)
+        rows, time_s = rows[kept], np.round(time_s[kept] - time_s[kept][0], 6)
         lines = table.lines[rows]
         fields = {"label": folder_label or ""} | given | stated
         if not fields["label"]:
             raise MeatnoseError(
-                f"the recording from line {lines[0]} has no label. Give --label, --name-pattern, "
-                "--sheet-pattern or --columns N=label, or a sub-folder for each label."
+                f"the recording from line {lines[0]} has no label. If a column holds it, give "
+                "--columns N=label with that column's number. Otherwise give --label, "
+                "--name-pattern or --sheet-pattern, or put each label's logs in a sub-folder."
             )
         if fields["label"].casefold() == AIR:
             fields["label"] = AIR
         bridged = [
-            bridge(values[rows], lines, f"channel {channel}", table.remarks)
-            for channel, values in zip(channels, gas, strict=True)
+            bridge(values, lines, f"channel {channel}", table.remarks)
+            for channel, values in zip(channels, readings[kept].T, strict=True)
         ]
         frames = Frames(time_s, np.column_stack(bridged), temperature[rows], humidity[rows])
         recordings.append((fields, frames))
@@ -70,7 +92,13 @@ def read_recordings(
     if "label" in stated:
         origin = f"the options, not {origin}" if origin else "the options"
     columns = list(_column_uses(table, channels))
-    return Reading(channels, columns, timing, f"from {origin}", recordings)
+    doubtful = unconfirmed_channels(table, options)
+    unconfirmed = {
+        name: each
+        for name, each in zip(channels, table.all(Role.GAS), strict=True)
+        if each in doubtful
+    }
+    return Reading(channels, columns, timing, f"from {origin}", unconfirmed, recordings)
 
 
 def _channel_names(gas: list[Column]) -> list[str]:
@@ -107,8 +135,8 @@ def _check_overruling(field: str, value: str, stretches: list[Stretch]) -> None:
     if len(found) > 1:
         raise MeatnoseError(
             f"the options give the {field} {value!r}, but the table has several ({found[0]!r}, "
-            f"{found[1]!r}). Leave the {field} out of --label or the pattern, or drop the column "
-            "with --columns."
+            f"{found[1]!r}). Leave the {field} out of the options, so that each recording "
+            "keeps its own."
         )
 
 

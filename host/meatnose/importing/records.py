@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from meatnose.errors import MeatnoseError
@@ -89,6 +90,8 @@ def _json_values(text: str, header: str = "") -> dict[str, str]:
     if not (found := _OBJECT.search(text)):
         return {}
     body = found[2].replace('""', '"') if found[1] else found[2]
+    if body.startswith('{\\"'):
+        body = body.replace('\\"', '"')
     if body.startswith("{'"):  # a dictionary as MicroPython prints it
         body = body.replace("'", '"')
     try:
@@ -109,6 +112,11 @@ def _cells(text: str) -> list[str]:
 
 
 def _flatten(content: object, name: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(content, str) and content.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):  # A gateway wraps a board's JSON in a string.
+            content = json.loads(content)
+    elif isinstance(content, str) and len(pairs := _pairs(content)) > 1:
+        content = dict(pairs)
     if isinstance(content, dict | list):
         items = content.items() if isinstance(content, dict) else enumerate(content, start=1)
         for key, value in items:

@@ -1,4 +1,4 @@
-"""Deciding what each column is. Names decide, and values settle only what names leave open."""
+"""Deciding what each column is: by its name, or by its values if the name does not tell."""
 
 import math
 import re
@@ -6,43 +6,93 @@ import re
 import numpy as np
 
 from meatnose.errors import MeatnoseError
-from meatnose.importing.cells import DATE, TIME, date_in, is_value, is_words
+from meatnose.importing.cells import DATE, TIME, date_in, is_value, is_words, read_quantity, tidy
 from meatnose.importing.climate import find_climate
 from meatnose.importing.clock import EPOCH_S
 from meatnose.importing.column import Column
+from meatnose.importing.cycles import KEEP_CYCLE, settle_cycle
 from meatnose.importing.headings import Role, role_of, words_of
+from meatnose.importing.naming import places_of
 from meatnose.importing.options import ImportOptions
-from meatnose.importing.shapes import FEWEST_ROWS, holds_still, only_rises, steady_step
+from meatnose.importing.shapes import (
+    FEWEST_ROWS,
+    holds_still,
+    moves_in_steps,
+    only_rises,
+    steady_step,
+)
 from meatnose.importing.sheet import is_occasional
 from meatnose.importing.sizes import check_channel_count
 from meatnose.importing.table import Table
 
+SET_POINT = "as the amount of gas that was offered would, which gives the class away"
+_SET_POINT_ROWS = 10
 _LONG_STEP_ROWS = 20
-_LARGEST_CLASS = 100  # or share of pork
+# The air around a rig reads within these, and its sensors agree to within this many units.
+_USUAL_CLIMATE = {Role.TEMPERATURE: (1, 50), Role.HUMIDITY: (5, 100)}
+_CLIMATE_AGREEMENT = 12
+_LARGEST_CLASS = 100  # A share of pork in per cent may serve as a class number.
 _COUNTER_NAMES = {"no", "nr", "n", "i", "sample", "frame", "count", "number", "reading"}
 
 
 def assign_roles(table: Table, options: ImportOptions, needs_label: bool) -> None:
     for column in table.columns:
         column.role = _stated_role(column, table)
-    _settle_words(table, needs_label)
+    wanted = _wanted_channels(table, options)
+    for column in wanted:
+        column.role = Role.GAS
     for column in table.all(None):
-        column.role = _as_counter(column, options)
+        column.role = _as_counter(column, table, options)
+    for column in table.all(Role.GAS) + table.all(None):
+        # Words and numbers that stay level for long may still be labels, so they are looked at.
+        may_group = not column.role and (column.mostly(is_words) or _marks_parts(column))
+        if wanted and column not in wanted and not may_group:
+            column.role = Role.UNUSED
+    settle_cycle(table, options.cycles)
+    _settle_words(table, needs_label, options)
     timed = bool(table.one(Role.TIME) or table.stamps)
     if not (timed or options.gives_timing) and (counter := table.one(Role.INDEX)):
-        symptom = "counts the rows, and there is no time column, --rate or --duration"
-        raise counter.doubt(symptom, "time_s", "time_ms")
+        raise MeatnoseError(
+            f"{counter} counts the rows, and nothing gives the time. Give --rate or --duration. "
+            f"If that column is itself the time, give --columns {counter.number}=time_s for "
+            f"seconds or {counter.number}=time_ms for milliseconds."
+        )
     find_climate(table)
     gas = [column for column in table.columns if column.role in (None, Role.GAS)]
     for column in table.all(None):
         _check_open_column(column, gas, timed)
         if not column.name and any(each.heading for each in table.columns):
             raise column.doubt("has numbers but no name", "time_s", "label", "gas")
-        column.role = Role.GAS
+        column.role = Role.UNUSED if wanted else Role.GAS
+    for column in unconfirmed_channels(table, options):
+        is_stepped = moves_in_steps(column.known, _SET_POINT_ROWS)
+        if is_stepped and not all(holds_still(each.known) for each in gas):
+            raise column.doubt(f"leaps between a few levels, {SET_POINT}", "label", "gas")
     _choose_among_rivals(table)
     if not table.one(Role.GAS):
         raise MeatnoseError("no column is a gas channel. If one is, say so, as in --columns 2=gas.")
     check_channel_count(len(table.all(Role.GAS)))
+
+
+def unconfirmed_channels(table: Table, options: ImportOptions) -> list[Column]:
+    """The gas channels that the user has not named as such."""
+    return [] if options.channels else [each for each in table.all(Role.GAS) if not each.given]
+
+
+def _wanted_channels(table: Table, options: ImportOptions) -> list[Column]:
+    """A range or a pattern passes over the columns that are known to be something else."""
+    names, wanted = [column.name for column in table.columns], []
+    for key in options.channels or ():
+        columns = [table.columns[at] for at in places_of(tidy(key), names, "--channels")]
+        is_single = len(columns) == 1 and "*" not in key
+        wanted += [each for each in columns if is_single or each.role in (None, Role.GAS)]
+    if options.channels and not wanted:
+        raise MeatnoseError("--channels picks only columns that are not gas channels.")
+    return wanted
+
+
+def _marks_parts(column: Column) -> bool:
+    return holds_still(column.known) and len(set(column.known.tolist())) > 1
 
 
 def _stated_role(column: Column, table: Table) -> Role | None:
@@ -65,7 +115,7 @@ def _stated_role(column: Column, table: Table) -> Role | None:
     return role or (Role.TIME if column.mostly(TIME.fullmatch) else None)
 
 
-def _settle_words(table: Table, needs_label: bool) -> None:
+def _settle_words(table: Table, needs_label: bool, options: ImportOptions) -> None:
     """Find the label among the columns of words, and see that ignoring the rest loses nothing."""
     texts = [column for column in table.all(None) if column.mostly(is_words)]
     channel_count = len(table.all(Role.GAS) + table.all(None)) - len(texts)
@@ -78,8 +128,11 @@ def _settle_words(table: Table, needs_label: bool) -> None:
         restless = changes > max(1, len(cells) / 2)
         if restless and not column.name and column.mostly(re.compile(r"\d").search):
             raise column.doubt(f"holds cells like {cells[0][:40]!r}, which are not plain numbers")
-        if restless and channel_count == 1:
-            raise column.doubt("changes from row to row, as if each row were one sensor's")
+        if restless and channel_count == 1 and options.cycles != "keep":
+            raise MeatnoseError(
+                f"{column} changes from row to row, as if each row were one sensor's. If so, "
+                f"save the log with a column for each sensor. {KEEP_CYCLE}"
+            )
         if table.one(Role.LABEL) or restless:
             continue
         if len(texts) == 1 and (needs_label or not column.name):
@@ -93,10 +146,19 @@ def _is_identifier(column: Column) -> bool:
     return words_of(column.name).split()[-1:] == ["id"]
 
 
-def _as_counter(column: Column, options: ImportOptions) -> Role | None:
+def _as_counter(column: Column, table: Table, options: ImportOptions) -> Role | None:
     """The role of a column that is beyond doubt a clock or an index."""
+    if column.mostly(is_words):
+        return None
     values, words = column.known, words_of(column.name).split()
     step, least = steady_step(values), values.min(initial=np.inf)
+    # pandas and R leave the index unnamed, and it keeps its numbers when rows are deleted.
+    is_index = column.number == 1 and not column.name and any(c.heading for c in table.columns)
+    is_index = is_index and only_rises(values) and not (values % 1).any() and least < EPOCH_S[0]
+    if is_index or (
+        len(values) >= 2 * FEWEST_ROWS and least < EPOCH_S[0] and (np.diff(values) == 1).all()
+    ):
+        return Role.INDEX
     if not step:
         return Role.UNUSED if _is_identifier(column) and (values == least).all() else None
     placed = column.number == 1 or (step == 1 and len(values) >= FEWEST_ROWS)
@@ -134,7 +196,7 @@ def _check_open_column(column: Column, gas: list[Column], timed: bool) -> None:
 
 
 def _choose_among_rivals(table: Table) -> None:
-    """One column serves each role: the one so named, else the finest clock or the first."""
+    """Where several columns could serve one role, keep the best and leave the others unused."""
     for role in Role:
         if len(rivals := table.all(role)) < 2 or role in (Role.GAS, Role.INDEX, Role.UNUSED):
             continue
@@ -143,11 +205,38 @@ def _choose_among_rivals(table: Table) -> None:
                 f"{rivals[1]} begins what looks like a second table beside the first. "
                 "Import one at a time, dropping the others with - in --columns."
             )
-        if role in (Role.TIME, Role.DATE):
-            rivals.sort(key=lambda each: -len(set(each.cells.tolist())))
         exact = "time s" if role is Role.TIME else role
-        kept = max(rivals, key=lambda each: (bool(each.given), words_of(each.name) == exact))
+        if role in (Role.TIME, Role.DATE):
+            rivals.sort(key=_advances, reverse=True)
+            # A column that seldom moves holds each recording's start, whatever its name.
+            fit = [each for each in rivals if 2 * _advances(each) >= _advances(rivals[0])]
+        else:
+            fit = [each for each in rivals if _is_usual_climate(each, role)] or rivals
+        named = [each for each in fit if words_of(each.name) == exact]
+        kept, *others = [each for each in rivals if each.given][:1] or named[:1] or fit
+        for other in others if role in _USUAL_CLIMATE else ():
+            if abs(_level(kept) - _level(other)) > _CLIMATE_AGREEMENT:
+                raise MeatnoseError(
+                    f"{kept} and {other} could both be the {role}, but they disagree. Say which "
+                    f"one measures the air, as in --columns {other.number}={role}."
+                )
         for column in rivals:
             if column is not kept:
                 is_date = role is Role.TIME and column.mostly(date_in)
                 column.role = Role.DATE if is_date else Role.UNUSED
+
+
+def _advances(column: Column) -> int:
+    """On how many rows a clock moves on. A duration, which goes up and down, counts for little."""
+    if column.mostly(read_quantity):
+        return abs(int(np.sign(np.diff(column.known)).sum()))
+    return int(np.count_nonzero(column.cells[1:] != column.cells[:-1]))
+
+
+def _level(column: Column) -> float:
+    return float(np.median(column.known)) if len(column.known) else math.nan
+
+
+def _is_usual_climate(column: Column, role: Role) -> bool:
+    limits = _USUAL_CLIMATE.get(role)
+    return limits is not None and limits[0] <= _level(column) <= limits[1]

@@ -25,6 +25,16 @@ def steady_step(values: Floats) -> float | None:
     return abs(float(step)) if step and is_steady and -step not in changes else None
 
 
+def moves_in_steps(values: Floats, rows: int) -> bool:
+    """Whether it leaps between levels that each last for `rows` rows, as a set point does."""
+    leaps = np.flatnonzero(np.diff(values))
+    if not len(leaps) or np.median(np.diff(leaps, prepend=-1, append=len(values) - 1)) < rows:
+        return False
+    # A coarse or slow sensor holds still too, but then moves by one count or by a small share.
+    sizes = np.abs(np.diff(values)[leaps])
+    return bool(np.median(sizes) >= 0.1 * np.abs(values).max() and (sizes != 1).any())
+
+
 def holds_still(values: Floats, rows: int = FEWEST_ROWS) -> bool:
     """Whether each value lasts for many rows, as a class number's or a switch's does."""
     return bool(rows * (np.count_nonzero(np.diff(values)) + 1) <= len(values))

@@ -1,7 +1,7 @@
 """The one form that every kind of file is read into: numbered rows of text cells."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from meatnose.importing.account import Remark
@@ -47,3 +47,6 @@ class Sheet:
     remarks: Remarks = field(default_factory=Remarks)
     separator: str = ""  # between the cells of a text file; a space stands for any run of them
     name: str | None = None  # in a workbook
+    # Counts, far quicker than reading them, the rows that surely belong to the first recording.
+    # It is given a column of numbers, and the cells by column that would mark another recording.
+    skim: Callable[[int, dict[int, str]], int] | None = None

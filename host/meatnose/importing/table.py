@@ -19,7 +19,8 @@ from meatnose.importing.sheet import HEAD_ROWS, Remarks, Row, Sheet, is_occasion
 from meatnose.importing.sizes import check_channel_count, check_frame_count
 
 _CHUNK_ROWS = 250  # Larger ones keep the garbage collector busy.
-_OPEN_COLUMNS = 16  # that may yet prove to be clocks, counters or the climate
+_SKIM_AFTER_CHUNKS = 4  # A file is skimmed for its length only if it starts with a long recording.
+_OPEN_COLUMNS = 16  # This many unknown columns may prove to be clocks, counters or the climate.
 _TEXT = np.dtypes.StringDType()  # takes a fraction of the memory of Python's strings
 _RATIO = re.compile(r"\d+:\d+$")
 _SUMMARY = re.compile(
@@ -77,8 +78,8 @@ def read_table(sheet: Sheet, options: ImportOptions) -> Table | None:
             table.remarks.add(reason, row.line)
     rows = _readings(itertools.chain(head[layout.start :], sheet.rows), layout, table)
     chunks = iter(lambda: list(itertools.islice(rows, _CHUNK_ROWS)), [])
-    if options.breaks != "split":
-        chunks = _within_frame_limit(chunks, names, layout, table)
+    if "split" not in (options.breaks, options.cycles):
+        chunks = _within_frame_limit(chunks, names, layout, table, sheet)
     numbers, stamps, parts = [], [], []
     for chunk in chunks:
         numbers.append(np.array([row.line for row in chunk]))
@@ -167,9 +168,9 @@ def _cut_short(cell: str, above: str) -> bool:
 
 
 def _within_frame_limit(
-    chunks: Iterable[list[Row]], names: list[str], layout: Layout, table: Table
+    chunks: Iterable[list[Row]], names: list[str], layout: Layout, table: Table, sheet: Sheet
 ) -> Iterator[list[Row]]:
-    """Stop once too many rows have shown no sign of a new recording."""
+    """Pass the chunks on, and stop reading as soon as one recording is sure to be too long."""
     worded = set(layout.filled_columns) - set(layout.value_columns)
     grouping = [
         at
@@ -177,9 +178,16 @@ def _within_frame_limit(
         if role_of(name) in GROUPING_ROLES or (at in worded and name != "-" and not role_of(name))
     ]
     count, previous = 0, None
-    for chunk in chunks:
+    for number, chunk in enumerate(chunks):
         signs = {(at, row.cells[at]) for at in grouping for row in chunk}
         unchanged = len(signs) == len(grouping) and previous == (signs, len(table.titles))
         count, previous = (count + len(chunk) if unchanged else 0), (signs, len(table.titles))
         check_frame_count(count)
+        if (
+            number == _SKIM_AFTER_CHUNKS
+            and count == number * _CHUNK_ROWS
+            and sheet.skim
+            and not table.titles
+        ):
+            check_frame_count(sheet.skim(layout.value_columns[-1], dict(signs)))
         yield chunk

@@ -6,9 +6,11 @@ import re
 import string
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
+from meatnose import limits
 from meatnose.errors import MeatnoseError
 from meatnose.importing import records
 from meatnose.importing.cells import TIME, UNIT, is_value
@@ -34,6 +36,8 @@ _HEADING_START = re.compile(r"[^\W\d]|\d+ ?% *[^\W\d]")
 _COMMENT_MARK = re.compile(r"# +|// *")
 # Rows as programs frame them: [1, 2], (1, 2), <1,2>, b'1,2\r\n' and "1,2,3;".
 _WRAPPED = re.compile(r"[\[(<]([^\[(<]*)[\])>]|b'(.*?)(?:\\[rn])*'|([^;,]*+,[^;]*+);")
+# A number that is a value or part of a time, and not part of a name such as "Sensor 1".
+_VALUE = re.compile(r'(?:^|(?<=[:=,\["])|(?<=[:=,] )|(?<=\d[-/ T]))-?\d[\d.]*')
 # Spaces end a cell, except before a unit: "Time (s)", "27.4 °C".
 _SPACES = re.compile(rf"(?<=\d)[ \t]+(?![ \t(\[]|{UNIT})|(?<=[^\d \t])[ \t]+(?![ \t(\[])")
 
@@ -54,10 +58,26 @@ def read_text_log(path: Path, encoding: str) -> Iterator[Sheet]:
         roles = {role_of(name) for values in named.values() for name in values}
         if weight > bare and (Role.GAS in roles or bare < _FEWEST_VALUES):
             lines = _lines(_blocks(file), remarks)
-            yield Sheet(records.read_records(named, lines, remarks), remarks)
+            skim = partial(_skim, path, encoding, max(named, key=sample.__getitem__))
+            yield Sheet(records.read_records(named, lines, remarks), remarks, skim=skim)
         else:
             rows = itertools.chain.from_iterable(_rows(_blocks(file), separator, remarks))
             yield Sheet(rows, remarks, separator)
+
+
+def _skim(path: Path, encoding: str, line: str, _: int, marks: dict[int, str]) -> int:
+    """Count the lines that differ from `line` only in their values. Each is another frame."""
+    if any(re.search(r"\d", mark) for mark in marks.values()):
+        return 0  # The next recording's mark might differ in a number too.
+    same = re.compile(r"-?[\d.]++".join(map(re.escape, _VALUE.split(line))) + " *$", re.MULTILINE)
+    count = 0
+    with path.open(encoding=encoding) as file:
+        for _, text in _blocks(file):
+            found = len(same.findall(text))
+            if count > limits.RECORDING_FRAMES or (marks and count and found < text.count("\n")):
+                break  # Any other line may hold another label.
+            count += found
+    return count
 
 
 def _blocks(file: TextIO) -> Iterator[_Block]:

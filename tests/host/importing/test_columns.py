@@ -145,3 +145,98 @@ def test_one_list_of_names_never_serves_two_orders(tmp_path):
 def test_gas_is_a_name_like_any_other_in_a_list_of_all(tmp_path):
     dataset, _ = import_text(tmp_path, plain(), "--label=x", "--columns=time_s,gas,-,-")
     assert dataset.channels == ("gas",)
+
+
+@pytest.mark.parametrize(
+    ("names", "cells"),
+    [
+        ("noise_temp,dht_temp,humidity", "0.0{t},{temp},{rh}"),
+        ("temp_F,temp_C,humidity_error,rh", "81,{temp},0.5,{rh}"),
+        ("bme_temp,bme_hum,sht_temp,sht_hum", "{temp},{rh},29.5,58"),
+        ("dead_temp,dead_hum,sht_temp,sht_hum", "nan,nan,{temp},{rh}"),
+    ],
+)
+def test_of_several_climate_columns_the_one_that_reads_like_air_is_used(tmp_path, names, cells):
+    text = log(f"{ROW},{cells}", f"{HEADER},{names}")
+    assert_array_equal(
+        climate_of(only_frames(import_text(tmp_path, text, "--label=x")[0])), CLIMATE
+    )
+
+
+def test_two_temperatures_that_disagree_are_asked_about(tmp_path):
+    text = log(ROW + ",45.5,{temp}", f"{HEADER},board_temp,dht_temp")
+    assert "--columns 6=temperature" in refuse_text(tmp_path, text, "--label=x")
+    dataset, _ = import_text(tmp_path, text, "--label=x", "--columns=6=temperature")
+    assert_array_equal(only_frames(dataset).temperature, CLIMATE[:, 0])
+
+
+@pytest.mark.parametrize(
+    ("name", "index"),
+    [("", lambda t: 20 + t), ("", lambda t: 7 + t + t * t // 9), ("k", lambda t: 3500 + t)],
+    ids=["from 20", "with rows deleted", "by any name"],
+)
+def test_an_index_may_start_anywhere(tmp_path, name, index):
+    text = log(lambda t, a, b, c, **_: f"{index(t)},{a},{b},{c}", f"{name},MQ2,MQ4,MQ135")
+    assert "Give --rate" in refuse_text(tmp_path, text, "--label=x")
+    assert_array_equal(
+        only_frames(import_text(tmp_path, text, "--label=x", "--rate=1")[0]).gas, GAS
+    )
+
+
+DERIVED = log(
+    "{t},{a},{b},0.0{t:02},0.1{t:02},{a}.5,{b}.5,{temp},9{t:02},beef",
+    "time_s,MQ2_raw,MQ4_raw,MQ2_logr,MQ4_logr,MQ2_ma5,MQ4_ma5,temp,energy,cut",
+)
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        *("--channels=MQ2_raw,mq4_raw", "--channels=*_raw", "--channels=2-3", "--channels=1-3"),
+        *("--columns=4-7=-", "--columns=*logr=-,*_ma5=-"),
+    ],
+)
+def test_short_ways_to_keep_some_channels(tmp_path, option):
+    dataset, _ = import_text(tmp_path, DERIVED, option)
+    assert (dataset.channels, dataset.recordings[0].label) == (("MQ2_raw", "MQ4_raw"), "beef")
+    assert_array_equal(only_frames(dataset).gas, GAS[:, :2])
+    assert_array_equal(only_frames(dataset).temperature, CLIMATE[:, 0])
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["--channels=MQ9", "--channels=3-2", "--channels=9-40", "--channels=te*", "--columns=2-3=a"],
+)
+def test_a_choice_of_columns_that_cannot_be_met_is_refused(tmp_path, option):
+    assert option.partition("=")[0] in refuse_text(tmp_path, DERIVED, option)
+
+
+def test_keeping_some_channels_never_merges_numbered_classes(tmp_path):
+    text = with_column("y", lambda t: t // 10)
+    assert "5=label" in refuse_text(tmp_path, text, "--label=x", "--channels=MQ*")
+
+
+def test_a_set_point_that_is_named_like_a_gas_is_asked_about(tmp_path):
+    levels = np.repeat([0, 2.22, 8.89, 0], 15)
+    rows = (f"{t},{level},{400 + t * t % 11}\n" for t, level in enumerate(levels))
+    text = "time_s,CO (ppm),R1\n" + "".join(rows)
+    assert "(CO (ppm)) leaps between a few levels" in refuse_text(tmp_path, text, "--label=x")
+    assert import_text(tmp_path / "a", text, "--label=x", "--columns=2=-")[0].channels == ("R1",)
+    assert len(import_text(tmp_path / "b", text, "--label=x", "--columns=2=gas")[0].channels) == 2
+
+
+def test_a_set_point_with_one_level_in_each_file_is_asked_about(tmp_path):
+    for shift, level in enumerate((10, 50)):
+        text = log(f"{ROW},{level}", f"{HEADER},CO (ppm)", shift=shift)
+        save(tmp_path / f"logs/at {level}/log.csv", text)
+    message = refusal("import", tmp_path / "logs", "--out", tmp_path / "set")
+    assert "(CO (ppm)) has one level in each recording" in message
+    assert not (tmp_path / "set").exists()
+    assert len(import_into(tmp_path, tmp_path / "logs", "--channels=MQ*")[0].channels) == 3
+
+
+@pytest.mark.parametrize("levels", [(400, 412, 405, 431), (0, 1, 0, 1)], ids=["slow", "coarse"])
+def test_a_sensor_that_holds_its_readings_is_no_set_point(tmp_path, levels):
+    rows = (f"{t},{level},{400 + t * t % 11}\n" for t, level in enumerate(np.repeat(levels, 15)))
+    dataset, _ = import_text(tmp_path, "time_s,CO2,R1\n" + "".join(rows), "--label=x")
+    assert dataset.channels == ("CO2", "R1")

@@ -1,9 +1,10 @@
 """A row that is no frame is skipped and listed. One with a reading missing is still a frame."""
 
+import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from tests.support.logs import GAS, TIME, import_text, log, only_frames
+from tests.support.logs import GAS, TIME, import_text, log, only_frames, plain, refuse_text
 
 HEADER = "MQ2,MQ4,temperature,humidity,MQ135"
 ROW = "{a},{b},{temp},{rh},{c}"
@@ -40,3 +41,62 @@ def test_a_frame_that_the_rig_failed_to_read_keeps_its_place(tmp_path):
     text = log("{a},{b},{c}", "MQ2,MQ4,MQ135").replace("419,298,542", "nan,nan,nan")
     dataset, _ = import_text(tmp_path, text, "--label=x", "--rate=1")
     assert_array_equal(only_frames(dataset).time_s, TIME)
+
+
+WIDE_HEADER = "time_ms,MQ2,MQ4,MQ135,temperature,humidity,a1,a2,a3,b1,b2,b3"
+WIDE_ROW = "{t}000,{a},{b},{c},{temp},{rh},0.0{a},0.0{b},0.0{c},0.1{a},0.1{b},0.1{c}"
+
+
+@pytest.mark.parametrize("option", ["--columns=7-12=-", "--channels=MQ*"])
+@pytest.mark.parametrize("cut", [4, 6, 9])
+def test_the_second_half_of_a_broken_row_is_no_frame(tmp_path, cut, option):
+    lines = log(WIDE_ROW, WIDE_HEADER).splitlines()
+    cells = lines[9].split(",")
+    halves = (cells[:cut], ["", *cells[cut:]])
+    lines[9:10] = (",".join(half + [""] * (12 - len(half))) for half in halves)
+    dataset, printed = import_text(tmp_path, "\n".join(lines) + "\n", "--label=x", option)
+    assert_array_equal(only_frames(dataset).gas, GAS)
+    assert_array_equal(only_frames(dataset).time_s, TIME)
+    assert "skipped a torn row: line 11" in printed
+
+
+def test_a_row_that_broke_inside_its_first_number(tmp_path):
+    text = log("{a},{b},{c}", "MQ2,MQ4,MQ135").replace("419,298", "4\n19,298")
+    dataset, printed = import_text(tmp_path, text, "--label=x", "--rate=1")
+    assert_array_equal(only_frames(dataset).gas, np.delete(GAS, 5, axis=0))
+    assert "skipped a torn row: line 8" in printed
+
+
+def test_a_spike_in_a_whole_row_is_kept(tmp_path):
+    dataset, _ = import_text(tmp_path, plain().replace("419,298", "4095,298"), "--label=x")
+    assert only_frames(dataset).gas[5, 0] == 4095
+
+
+@pytest.mark.parametrize("count", [4, 60])
+@pytest.mark.parametrize("at_start", [False, True])
+@pytest.mark.parametrize("timed", [True, False])
+def test_rows_with_no_reading_at_either_end_are_skipped(tmp_path, count, at_start, timed):
+    readings = [",".join(f"{value:g}" for value in row) for row in GAS]
+    lost = ["nan,nan,nan"] * count
+    rows = lost + readings if at_start else readings + lost
+    text = "time_s,MQ2,MQ4,MQ135\n" + "".join(f"{t},{row}\n" for t, row in enumerate(rows))
+    options = () if timed else ("--columns=1=-", f"--duration={len(rows)}")
+    dataset, printed = import_text(tmp_path, text, "--label=x", *options)
+    assert_array_equal(only_frames(dataset).gas, GAS)
+    assert_array_equal(only_frames(dataset).time_s, TIME)
+    assert f"readings are missing: lines {'2, 3' if at_start else '22, 23'}" in printed
+
+
+def test_a_late_start_never_shifts_the_phases(tmp_path):
+    text = log("{t},nan,nan,nan", "time_s,MQ2,MQ4,MQ135", last=5) + log("{t},{a},{b},{c}", first=5)
+    assert "has a gap" in refuse_text(tmp_path, text, "--label=x", "--phases=8,8,4")
+
+
+@pytest.mark.parametrize(("lost", "frames"), [(5, 55), (30, None)])
+def test_one_dead_channel_may_cost_only_a_few_rows(tmp_path, lost, frames):
+    rows = (f"{t},{400 + t},{'' if t >= 60 - lost else 280 + t}\n" for t in range(60))
+    text = "time_s,MQ2,MQ4\n" + "".join(rows)
+    if frames:
+        assert import_text(tmp_path, text, "--label=x")[0].recordings[0].frames == frames
+    else:
+        assert "--channels" in refuse_text(tmp_path, text, "--label=x")

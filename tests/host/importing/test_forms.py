@@ -113,6 +113,20 @@ WITH_TIME = {
         "2026-07-22 12:00:{t:02},Ana,lab,on,{a},{b},{c}", f"time,who,where,pump,{NAMES}"
     ),
     "words under a gas's name": log(ROW + ",no", f"time,{NAMES},Smoke"),
+    "json in a json string": log(
+        lambda t, a, b, c, **_: json.dumps(
+            {
+                "host_ns": 1784764790 * 10**9 + t * 10**9,
+                "payload": json.dumps({"kind": "mq", "values": [int(a), int(b), int(c)]}),
+            }
+        )
+    ),
+    "a list in a json string": log('{{"t": {t}, "line": "[{a}, {b}, {c}]"}}'),
+    "pairs in a json string": log('{{"t": {t}, "line": "MQ2={a} MQ4={b} MQ135={c}"}}'),
+    "escaped json in a cell": log(r'12:00:{t:02},"{{\"x\": {a}, \"y\": {b}, \"z\": {c}}}"'),
+    "a duration beside the clock": log(
+        lambda t, a, b, c, **_: f"{t * t % 17}.{t},{t},{a},{b},{c}", f"read time,time,{NAMES}"
+    ),
     "nested json": log('{{"time": {t}, "gas": {{"x": {a}, "y": {b}, "z": {c}}}}}') + '{"ms": 2',
 }
 WITHOUT_TIME = {

@@ -1,10 +1,17 @@
 """Too much is refused as soon as a count shows it, and a long file of many recordings is not."""
 
 import json
+from functools import partial
 
+import openpyxl
 import pytest
 
 from meatnose import limits
+from meatnose.errors import MeatnoseError
+from meatnose.importing import ImportOptions
+from meatnose.importing.table import read_table
+from meatnose.importing.text_log import read_text_log
+from meatnose.importing.workbook import read_workbook
 from tests.support.cli import refusal
 from tests.support.logs import import_into, refuse_text, save, workbook_of
 
@@ -150,3 +157,32 @@ def test_a_huge_file_is_refused_by_its_size(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(1_000_000_001)
     assert "at most 1,000 MB" in refusal("import", file.name, "--out", tmp_path / "set")
+
+
+@pytest.mark.parametrize("form", ["named values", "json lines", "workbook"])
+def test_a_slow_form_is_refused_by_a_count_of_its_rows(tmp_path, monkeypatch, form):
+    monkeypatch.setattr(limits, "RECORDING_FRAMES", 4000)
+    name, content = FORMS[form]([("beef", 4001)], after=False)
+    read = read_workbook if form == "workbook" else partial(read_text_log, encoding="utf-8")
+    for sheet in read(save(tmp_path / name, content)):
+        with pytest.raises(MeatnoseError, match="at most 4,000 frames"):
+            read_table(sheet, ImportOptions())
+        assert len(list(sheet.rows)) > 2000
+
+
+def test_a_workbook_that_overstates_its_size_is_read(tmp_path, low_limit):
+    book = openpyxl.Workbook()
+    for row in [("MQ2", "MQ4"), *readings(LIMIT)]:
+        book.active.append(row)
+    for row in range(LIMIT + 2, LIMIT + 200):
+        book.active.cell(row, 2).number_format = "0.00"
+    book.save(tmp_path / "log.xlsx")
+    dataset, _ = import_into(tmp_path, tmp_path / "log.xlsx", "--label=x", "--rate=1")
+    assert dataset.recordings[0].frames == LIMIT
+
+
+@pytest.mark.parametrize("form", ["named values", "json lines", "workbook"])
+@pytest.mark.parametrize("labels", [("beef", "pork", "beef"), ("c1", "c2", "c3")])
+def test_the_count_never_adds_up_several_recordings(tmp_path, low_limit, form, labels):
+    name, content = FORMS[form](list(zip(labels, (1400, 2, 1400), strict=True)), after=False)
+    assert len(import_into(tmp_path, save(tmp_path / name, content), "--rate=1")[0].recordings) == 3

@@ -176,7 +176,9 @@ def test_a_folder_with_a_sub_folder_for_each_label(tmp_path):
 def test_a_nameless_word_does_not_overrule_the_folder(tmp_path):
     save(tmp_path / "logs/beef/1.csv", log("{a},{b},{c},OK"))
     command = (tmp_path / "logs", "--rate", 1)
-    assert "'beef', or 'OK'" in refusal("import", *command, "--out", tmp_path / "set")
+    assert "says 'OK', but the folder says 'beef'" in refusal(
+        "import", *command, "--out", tmp_path / "set"
+    )
     assert labels(import_into(tmp_path, *command, "--columns=a,b,c,-")[0]) == ["beef"]
 
 
