@@ -1,22 +1,16 @@
-"""A board as a diagram: the microcontroller on the left, and a row for each of its wires."""
+"""A board's picture: its signals, its supplies, and the inside of a sensor module."""
 
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from meatnose.boards import Board, board_names, load_board
-from meatnose.boards.board import HEATER
-from meatnose.boards.chips import CHIPS
-from meatnose.boards.parts import Channel
-from tools.wiring.sheet import Sheet
+from tools.wiring import colours
+from tools.wiring.load_resistor import draw_load_resistor
+from tools.wiring.power import draw_power
+from tools.wiring.sheet import MARGIN, Sheet
+from tools.wiring.signals import draw_signals
 
 _IMAGES = Path(__file__).parents[2] / "docs" / "images"
-_WIDTH, _TOP, _ROW = 860, 60, 50
-# From left to right.
-_CHIP_X, _PINS_X, _SDA_X, _SCL_X, _CONVERTER_X, _INPUTS_X = 14, 150, 176, 192, 220, 400
-_DIVIDER_X, _SERIES_X, _PART_X = 425, 515, 585
-_CHIP_FILL, _LOW_FILL, _HIGH_FILL = "#e6f4e6", "#e4eefb", "#fde9dc"
-_SDA_COLOUR, _SCL_COLOUR = "#1560bd", "#b36b00"
-_ADDRESS_PIN_TO = {0x48: "GND", 0x49: "3.3 V", 0x4A: "SDA", 0x4B: "SCL"}
+_GAP = 24
 
 
 def pictures() -> dict[Path, str]:
@@ -24,152 +18,21 @@ def pictures() -> dict[Path, str]:
 
 
 def draw(board: Board) -> str:
-    return _Diagram(board).draw()
+    sheet = Sheet()
+    sheet.text(MARGIN, 18, f"{board.description} ({board.name})", bold=True)
+    _draw_key(sheet, board, 40)
+    bottom = draw_signals(sheet, board, 76)
+    bottom = draw_power(sheet, board, bottom + _GAP)
+    return sheet.svg(draw_load_resistor(sheet, bottom + _GAP))
 
 
-class _Diagram:
-    def __init__(self, board: Board) -> None:
-        self._board, self._chip, self._sheet = board, CHIPS[board.chip], Sheet()
-        self._y = _TOP + 52
-
-    def draw(self) -> str:
-        board, sheet = self._board, self._sheet
-        if board.i2c:
-            self._bus(board.i2c.sda, board.i2c.scl)
-        self._analogue_inputs()
-        self._loads()
-        self._panel()
-
-        bottom = self._y - 20
-        sheet.box(_CHIP_X, _TOP, _PINS_X - _CHIP_X, bottom - _TOP, _CHIP_FILL)
-        sheet.text(_CHIP_X + 8, _TOP + 16, self._chip.name, bold=True)
-        sheet.text(_CHIP_X, 18, f"{board.description} ({board.name})", bold=True)
-        sheet.text(
-            _CHIP_X,
-            38,
-            "Blue parts run on the board's 3.3 V, and orange ones on 5 V. Join all grounds. "
-            "Numbers are GPIO numbers, not places on the header.",
-        )
-        return sheet.svg(_WIDTH, bottom + 14)
-
-    def _next_row(self, height: int = _ROW) -> int:
-        self._y += height
-        return self._y - height
-
-    def _pin(self, pin: int, y: int) -> None:
-        prefix = "GP" if self._chip.platform == "rp2" else "GPIO"
-        self._sheet.text(_PINS_X - 6, y, f"{prefix}{pin}", "end")
-
-    def _part(self, y: int, name: str, detail: str, fill: str = "#fff") -> None:
-        self._sheet.part(_PART_X, y, _WIDTH - 14 - _PART_X, name, detail, fill)
-
-    def _wired(self, pin: int, name: str, detail: str, fill: str = "#fff") -> int:
-        y = self._next_row()
-        self._pin(pin, y)
-        self._sheet.wire((_PINS_X, y), (_PART_X, y))
-        self._part(y, name, detail, fill)
-        return y
-
-    def _divider(self, y: int, lower: str = "10 kΩ", upper: str = "10 kΩ") -> None:
-        self._sheet.resistor_to_ground(_DIVIDER_X, y, lower)
-        self._sheet.resistor(_SERIES_X, y, upper)
-
-    def _converter(self, name: str, detail: str, channels: Sequence[Channel], prefix: str) -> int:
-        """A box with a sensor at each input. Returns the height of its first row."""
-        sheet, first = self._sheet, self._y
-        height = max(1, len(channels)) * _ROW - 12
-        sheet.box(_CONVERTER_X, first - 19, _INPUTS_X - _CONVERTER_X, height, _LOW_FILL)
-        sheet.text(_CONVERTER_X + 44, first - 8, name, bold=True)
-        sheet.text(_CONVERTER_X + 44, first + (20 if channels else 8), detail)
-        for channel in channels:
-            y = self._next_row()
-            sheet.text(_INPUTS_X - 6, y, f"{prefix}{channel.input}", "end")
-            sheet.wire((_INPUTS_X, y), (_PART_X, y))
-            self._part(y, *self._module(channel), _HIGH_FILL)
-            self._divider(y)
-        self._y = max(self._y, first + _ROW)
-        return first
-
-    def _module(self, channel: Channel) -> tuple[str, str]:
-        supply = "the heater switch" if HEATER in self._board.outputs else "5 V"
-        return f"{channel.sensor} module ({channel.name}), pin AO", f"VCC from {supply}"
-
-    def _bus_parts(self) -> Iterator[tuple[str, str, list[Channel]]]:
-        board = self._board
-        for address in sorted({each.address for each in board.channels if each.address}):
-            channels = [each for each in board.channels if each.address == address]
-            yield f"ADS1115 0x{address:X}", f"ADDR to {_ADDRESS_PIN_TO[address]}", channels
-        uses = {"climate": board.climate, "screen": board.screen, "clock, optional": board.clock}
-        for use, part in uses.items():
-            if part and part.address:
-                yield f"{part.part.upper()} 0x{part.address:X}", use, []
-
-    def _bus(self, sda: int, scl: int) -> None:
-        sheet, top = self._sheet, self._next_row()
-        rows = [self._converter(*part, "A") for part in self._bus_parts()]
-        lines = (("SDA", sda, _SDA_X, 8, _SDA_COLOUR), ("SCL", scl, _SCL_X, -8, _SCL_COLOUR))
-        for name, pin, x, shift, colour in lines:
-            self._pin(pin, top + shift)
-            sheet.wire(
-                (_PINS_X, top + shift), (x, top + shift), (x, rows[-1] + shift), colour=colour
-            )
-            for y in rows:
-                sheet.wire((x, y + shift), (_CONVERTER_X, y + shift), colour=colour)
-                sheet.joint(x, y + shift, colour)
-                sheet.text(_CONVERTER_X + 5, y + shift, name)
-
-    def _analogue_inputs(self) -> None:
-        board, sheet = self._board, self._sheet
-        if multiplexer := board.multiplexer:
-            first = self._converter("CD74HC4067", "EN to GND", board.channels, "C")
-            pins = {"SIG": multiplexer.signal}
-            pins |= {f"S{bit}": pin for bit, pin in enumerate(multiplexer.select)}
-            for row, (name, pin) in enumerate(pins.items()):
-                y = first + _ROW * row
-                self._pin(pin, y)
-                sheet.wire((_PINS_X, y), (_CONVERTER_X, y))
-                sheet.text(_CONVERTER_X + 5, y, name)
-        for channel in board.channels:
-            if channel.pin is not None:
-                self._divider(self._wired(channel.pin, *self._module(channel), _HIGH_FILL))
-        if battery := board.battery:
-            y = self._wired(battery.pin, "Battery +", "after the power switch")
-            percent = battery.divider_percent
-            self._divider(y, f"{percent / 5:g} kΩ", f"{(100 - percent) / 5:g} kΩ")
-
-    def _loads(self) -> None:
-        for name, pin in self._board.outputs.items():
-            if name in self._board.active_low:
-                raise NotImplementedError("No bundled board has an active_low output.")
-            if name == HEATER:
-                part = "Heater switch, enable pin", "high side: 5 V to the modules' VCC"
-            else:
-                part = (
-                    f"MOSFET gate: {name.replace('_', ' ')}",
-                    "low side, with a diode across the load",
-                )
-            y = self._wired(pin, *part, _HIGH_FILL)
-            self._sheet.resistor_to_ground(_DIVIDER_X, y, "100 kΩ")
-
-    def _panel(self) -> None:
-        board = self._board
-        if board.climate and board.climate.pin is not None:
-            name = f"{board.climate.part.upper()}, data pin"
-            self._wired(board.climate.pin, name, "with 4.7 kΩ from that pin to 3.3 V", _LOW_FILL)
-        own = []
-        for name, pin in board.signals.items():
-            if name == "buzzer":
-                self._wired(pin, "Active piezo buzzer, +", "its other leg to GND")
-            elif pin == self._chip.led:
-                own.append(f"LED (pin {pin})")
-            else:
-                led = "LED" if name == "led" else f"{name.capitalize()} LED"
-                y = self._wired(pin, f"{led}, long leg", "its short leg to GND")
-                self._sheet.resistor(_SERIES_X, y, "330 Ω")
-        if board.button is None:
-            own.append("BOOTSEL button" if board.button_pin is None else "BOOT button")
-        else:
-            self._wired(board.button, "Push button", "its other leg to GND")
-        if own:
-            text = f"The unit also uses the board's own {' and '.join(own)}."
-            self._sheet.text(_PINS_X + 14, self._next_row(30), text)
+def _draw_key(sheet: Sheet, board: Board, y: int) -> None:
+    wires = {"5 V": colours.FIVE_VOLTS, "ground": colours.GROUND, "signal": colours.SIGNAL}
+    if board.i2c:
+        wires |= {"3.3 V": colours.THREE_VOLTS, "SDA": colours.SDA, "SCL": colours.SCL}
+    if board.battery:
+        wires["battery"] = colours.BATTERY
+    for place, (name, colour) in enumerate(wires.items()):
+        x = MARGIN + 100 * place
+        sheet.wire((x, y), (x + 28, y), colour=colour)
+        sheet.text(x + 34, y, name)

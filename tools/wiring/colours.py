@@ -1,0 +1,11 @@
+"""Each supply has one colour for its wires, and a pale one for the parts that run on it."""
+
+SIGNAL = "#666"
+GROUND = "#000"
+FIVE_VOLTS, FIVE_VOLT_PART = "#d62718", "#fde3df"
+THREE_VOLTS, THREE_VOLT_PART = "#1560bd", "#e1ecfb"
+BATTERY, BATTERY_PART = "#b8860b", "#fbf3d5"
+SDA = "#1b8a3a"
+SCL = "#8a3ab9"
+MICROCONTROLLER = "#eee"
+PLAIN_PART = "#fff"
