@@ -1,6 +1,6 @@
-"""Tests in a row on a 32-bit MicroPython, in a 140 kB heap, across a wrap of the ticks.
+"""Tests in a row on a 32-bit MicroPython, in an ESP32's heap, across a wrap of the ticks.
 
-python -m benchmarks.soak [--tests 1000] [--heap-bytes 140000] [--model FOLDER | --no-model]
+python -m benchmarks.soak [--tests 1000] [--heap-bytes N ...] [--model FOLDER | --no-model]
 """
 
 import argparse
@@ -14,6 +14,7 @@ from typing import Final
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from meatnose.boards.chips import CHIPS
 from meatnose.commands.console import progress
 from meatnose.errors import MeatnoseError
 from meatnose.link.lines import Line
@@ -26,7 +27,6 @@ from meatnose_firmware.log import decoding
 from meatnose_firmware.log import format as log_format
 from tools.toolchain.unix32 import micropython_32_bit
 
-HEAP_BYTES = 140_000
 TESTS_A_DAY = 100
 # Long enough for the air to stop, so that each day starts from rest.
 NIGHT_S = 300
@@ -112,11 +112,11 @@ def choose_model(demo: Demo, options: argparse.Namespace) -> Model | None:
 
 
 def soak(folder: Path, options: argparse.Namespace) -> bool:
-    tests, heap_bytes = options.tests, options.heap_bytes
+    tests, heap_areas = options.tests, options.heap_bytes
     wrap_ms = WRAP_MS_A_TEST * tests + 900_000
     with SimulatedUnit(
         folder / "unit",
-        heap_bytes=heap_bytes,
+        heap_areas=heap_areas,
         ticks_start_ms=TICKS_PERIOD - wrap_ms,
         micropython=micropython_32_bit(),
     ) as unit:
@@ -142,8 +142,8 @@ def soak(folder: Path, options: argparse.Namespace) -> bool:
         f"at most {run.worst_offset_us} us from their deadlines"
     )
     print(
-        f"Heap of {heap_bytes} bytes: {min(settled)} to {max(settled)} in use between tests, "
-        f"{growth:+} from the earlier half to the later"
+        f"Heap of {' + '.join(map(str, heap_areas))} bytes: {min(settled)} to {max(settled)} in "
+        f"use between tests, {growth:+} from the earlier half to the later"
     )
     print(f"Log rows lost: {rows_lost}; faults: {dict(Counter(run.faults))}")
     failures = (run.lost_frames, rows_lost, run.faults)
@@ -153,7 +153,13 @@ def soak(folder: Path, options: argparse.Namespace) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tests", type=int, default=1000)
-    parser.add_argument("--heap-bytes", type=int, default=HEAP_BYTES)
+    parser.add_argument(
+        "--heap-bytes",
+        type=int,
+        nargs="+",
+        default=CHIPS["esp32"].heap_areas,
+        help="The size of each piece of the heap. Default: an ESP32's three.",
+    )
     models = parser.add_mutually_exclusive_group()
     models.add_argument("--model", type=Path, help="Default: the demo's, trained afresh.")
     models.add_argument("--no-model", action="store_true", help="The firmware alone.")

@@ -20,7 +20,7 @@ from tools.emulator.unit import Unit, provisioned_flash
 # Pork found, an all-clear, and two that run through the checkpoints: a doubt and a strange odour.
 _SAMPLES = ("pork", "beef", "pork3", "solvent")
 _SIXTEEN_MEATS = ("beef", "chicken", "pork", *(f"pork{share}" for share in range(10, 100, 7)))
-_HEAP_BYTES = 140_000
+_HEAP_BYTES = 150_000
 _HEAP_WATCH = Path(__file__).with_name("on_board") / "heap_watch.py"
 
 

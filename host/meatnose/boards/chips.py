@@ -18,7 +18,8 @@ class Chip:
     platform: str  # MicroPython's `sys.platform`
     # Of MicroPython's generic build for it.
     storage_bytes: int
-    heap_bytes: int
+    # The bytes in each piece of its heap. No object can span two.
+    heap_areas: tuple[int, ...]
     pins: Collection[int]
     analogue: Collection[int]
     reserved: Mapping[str, Collection[int]]
@@ -46,11 +47,14 @@ class Chip:
 
 
 _KB = 1024
+# What MicroPython grows into on an ESP32 without PSRAM: see tools/toolchain/esp32_heap. A fourth,
+# small piece is left out, since machine code takes a part of it.
+_ESP32_HEAP_AREAS = (56_000, 56_000, 51_968)
 _PICO = Chip(
     "RP2040",
     "rp2",
     storage_bytes=1408 * _KB,
-    heap_bytes=240 * _KB,
+    heap_areas=(240 * _KB,),
     pins=range(30),
     analogue=(26, 27, 28),
     reserved={"wired inside a Pico": (23, 24, 25, 29)},
@@ -60,14 +64,16 @@ _PICO_W = replace(_PICO, reserved={"wired to the radio": (23, 24, 25, 29)}, led=
 
 CHIPS = {
     "rp2040": _PICO,
-    "rp2040-w": replace(_PICO_W, name="Pico W", storage_bytes=848 * _KB, heap_bytes=192_000),
-    "rp2350": replace(_PICO, name="Pico 2", storage_bytes=3072 * _KB, heap_bytes=480 * _KB),
-    "rp2350-w": replace(_PICO_W, name="Pico 2 W", storage_bytes=2560 * _KB, heap_bytes=430 * _KB),
+    "rp2040-w": replace(_PICO_W, name="Pico W", storage_bytes=848 * _KB, heap_areas=(192_000,)),
+    "rp2350": replace(_PICO, name="Pico 2", storage_bytes=3072 * _KB, heap_areas=(480 * _KB,)),
+    "rp2350-w": replace(
+        _PICO_W, name="Pico 2 W", storage_bytes=2560 * _KB, heap_areas=(430 * _KB,)
+    ),
     "esp32": Chip(
         "ESP32",
         "esp32",
         storage_bytes=2048 * _KB,
-        heap_bytes=165_000,
+        heap_areas=_ESP32_HEAP_AREAS,
         pins=(*range(20), 21, 22, 23, 25, 26, 27, *range(32, 37), 39),
         # ADC1 only: the radio takes ADC2.
         analogue=(*range(32, 37), 39),
@@ -85,7 +91,7 @@ CHIPS = {
         "ESP32-S3",
         "esp32",
         storage_bytes=2048 * _KB,
-        heap_bytes=240 * _KB,
+        heap_areas=(240 * _KB,),
         pins=(*range(22), *range(26, 49)),
         analogue=range(1, 11),
         reserved={
@@ -101,7 +107,7 @@ CHIPS = {
         "ESP32-C3",
         "esp32",
         storage_bytes=2048 * _KB,
-        heap_bytes=165_000,
+        heap_areas=_ESP32_HEAP_AREAS,
         pins=range(22),
         analogue=range(5),
         reserved={

@@ -1,6 +1,6 @@
 """A simulated board in its surroundings: its power, its chip, and the wires that leave it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -37,13 +37,13 @@ class Circuit(Surroundings):
         folder: StateFolder,
         micropython: Path,
         preheated: bool,
-        heap_bytes: int,
+        heap_areas: Sequence[int],
         ticks_start_ms: int,
     ) -> None:
         super().__init__(folder.state, preheated)
         self._folder = folder
         self._micropython = micropython
-        self._heap_bytes = heap_bytes
+        self._heap_areas = list(heap_areas)
         self._ticks_start_ms = ticks_start_ms
         self._port = Port()
         self._chip: ChipProcess | None = None
@@ -146,13 +146,13 @@ class Circuit(Surroundings):
     def _start_chip(self) -> ChipProcess:
         self._state.time_us += _BOOT_US
         self._boot_us = self.time_us
-        self._chip = ChipProcess(self._micropython, self._heap_bytes)
+        self._chip = ChipProcess(self._micropython, sum(self._heap_areas))
         self._orders |= {
             "config": self.board.unit_config(),
             "channel_count": len(self.board.channels),
             "identity": self.identity,
             "flash_path": str(self._folder.flash),
-            "heap_bytes": self._heap_bytes,
+            "heap_areas": self._heap_areas,
             "release": self.release,
             "reset_cause": self.resets[-1],
             "ds3231_at_boot_s": self._state.ds3231_origin_s + self._boot_us // SECOND_US,

@@ -53,7 +53,7 @@ def replay(model: Model, dataset: Dataset, front_end: FrontEnd = SILENT) -> list
                 SimulatedUnit(
                     Path(state),
                     board,
-                    heap_bytes=_HEAP_BYTES + room,
+                    heap_areas=[_HEAP_BYTES + room],
                     flash_bytes=_FLASH_BYTES + room,
                 ) as unit,
             ):

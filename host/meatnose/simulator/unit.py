@@ -1,7 +1,7 @@
 """A simulated unit: the unchanged firmware on a fake board, in virtual time."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -28,7 +28,7 @@ class SimulatedUnit(Circuit):
         *,
         seed: int = 0,
         preheated: bool = False,
-        heap_bytes: int | None = None,
+        heap_areas: Sequence[int] | None = None,
         flash_bytes: int | None = None,
         ticks_start_ms: int = 0,
         micropython: Path | None = None,
@@ -37,8 +37,8 @@ class SimulatedUnit(Circuit):
         micropython = micropython or find_micropython()
         folder = StateFolder(state, board, seed, flash_bytes)
         # Doubled for the wider words of a 64-bit port.
-        heap_bytes = heap_bytes or 2 * CHIPS[folder.state.board.chip].heap_bytes
-        super().__init__(folder, micropython, preheated, heap_bytes, ticks_start_ms)
+        heap_areas = heap_areas or [2 * area for area in CHIPS[folder.state.board.chip].heap_areas]
+        super().__init__(folder, micropython, preheated, heap_areas, ticks_start_ms)
 
     def __enter__(self) -> Self:
         return self

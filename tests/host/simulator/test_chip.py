@@ -130,11 +130,18 @@ def test_the_friendly_repl_evaluates_a_line(blank):
 
 
 def test_the_heap_is_the_size_asked_for(blank, ask):
-    unit = blank(heap_bytes=100_000)
+    unit = blank(heap_areas=[100_000])
     ask(unit, "kept = bytearray(60_000); answer = 0")
     assert 60_000 < unit.heap_used() < 65_000
     with pytest.raises(MeatnoseError, match="MemoryError"):
         ask(unit, "answer = len(bytearray(50_000))")
+
+
+def test_no_object_spans_two_pieces_of_an_esp32s_heap(blank):
+    unit = blank(heap_areas=[50_000] * 3)
+    with pytest.raises(MeatnoseError, match="MemoryError"):
+        unit.execute("bytearray(51_000)")
+    assert unit.execute("print(len([bytearray(42_000) for _ in range(3)]))") == "3\n"
 
 
 def test_the_flash_is_a_picos_and_fills_up(blank, ask):

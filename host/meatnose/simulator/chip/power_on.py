@@ -12,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# It keeps two areas of the heap apart, and is too large to land in an earlier hole.
+_WALL_BYTES = 4096
 # From ports/esp32/modules/inisetup.py.
 _ESP32_BOOT_FILE = b"""# This file is executed on every boot (including wake-boot from deepsleep)
 #import esp
@@ -24,7 +26,7 @@ _ESP32_BOOT_FILE = b"""# This file is executed on every boot (including wake-boo
 def run() -> None:
     # The other modules wire themselves up as they are imported, from what the host says here.
     host.listen()
-    board_heap = [None] * (world.heap_bytes // struct.calcsize("P"))
+    reserved = [(_reserve(area), _reserve(_WALL_BYTES)) for area in world.heap_areas]
     from . import clock, console, flash, modules, pins, repl, storage
 
     image = flash.Flash(world.flash_path)
@@ -32,9 +34,10 @@ def run() -> None:
     modules.reset()
     first_boot_file = _ESP32_BOOT_FILE if modules.PLATFORM == "esp32" else b""
     vfs.mount(storage.open_filesystem(image, first_boot_file), "/")
-    # The firmware gets the board's heap in one piece, and none of what the fakes left over.
+    # The firmware gets the board's areas of heap, and none of what the fakes left over.
     ballast = _fill_heap()
-    board_heap.clear()
+    for area, _wall in reserved:
+        area.clear()
     gc.collect()
     host.fakes_heap_bytes = gc.mem_alloc()
 
@@ -56,6 +59,10 @@ def run() -> None:
             host.report["soft_resets"] = host.report.get("soft_resets", 0) + 1
             clock.advance(10_000)
     del ballast
+
+
+def _reserve(size: int) -> "list[None]":
+    return [None] * (size // struct.calcsize("P"))
 
 
 def _fill_heap() -> object:

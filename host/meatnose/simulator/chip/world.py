@@ -18,7 +18,7 @@ LOW, HIGH, FLOATING = range(PIN_STATES)
 config: "Any" = None
 identity = ""
 flash_path = ""
-heap_bytes = 0
+heap_areas: "list[int]" = []
 # The version that MicroPython gives, if not the unix port's own.
 release: "list[int] | None" = None
 reset_cause = ""
