@@ -6,9 +6,9 @@ INSTALLED := $(VENV)/installed
 STUBS_VERSION := 1.25.0
 PORTS := rp2 esp32
 DEMO := build/demo
-BENCHMARKS ?= pico boards trust faults calibration commands importing studies svm_search sensor_model soak stall office
+BENCHMARKS ?= pico boards trust faults calibration commands importing studies svm_search sensor_model soak stall office studio
 
-.PHONY: demo test lint test-slow test-pico test-install bench clean
+.PHONY: demo test lint test-slow test-studio test-pico test-install bench clean
 
 demo: $(INSTALLED)
 	rm -rf $(DEMO)
@@ -16,7 +16,7 @@ demo: $(INSTALLED)
 
 # Many tests wait for a port, so even two cores keep three workers busy.
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal \
-	--ignore tests/pico --ignore tests/install
+	--ignore tests/pico --ignore tests/install --ignore tests/browser
 
 test: lint
 	$(PYTEST) -m 'not slow'
@@ -32,6 +32,13 @@ lint: $(INSTALLED) $(PORTS:%=$(VENV)/stubs/%)
 		MYPYPATH=$(VENV)/stubs/$$port $(BIN)/mypy --config-file firmware/mypy.ini \
 			--custom-typeshed-dir $(VENV)/stubs/$$port --cache-dir .mypy_cache/$$port || exit 1; \
 	done
+
+# The one target that may need root, to install Debian's Chromium.
+test-studio: $(INSTALLED)
+	command -v chromium || command -v chromium-browser || { \
+		sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); $$sudo apt-get update --quiet=2 && \
+		$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install --quiet=2 --no-install-recommends chromium; }
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal tests/browser
 
 test-pico: $(INSTALLED)
 	$(BIN)/python -m tools.toolchain

@@ -24,6 +24,7 @@ from meatnose.commands import (
     replay,
     report,
     sim,
+    studio,
     study,
     test,
     train,
@@ -54,6 +55,7 @@ def _overview() -> None:
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "demo": demo.command,
+    "studio": studio.command,
     "sim": sim.command,
     "flash": flash.command,
     "doctor": doctor.command,

@@ -3,7 +3,7 @@
 from meatnose_firmware.screening.health import RAIL_COUNTS
 
 COUNTS_A_MILLIVOLT = 8
-_RAIL_MV = RAIL_COUNTS / COUNTS_A_MILLIVOLT
+_RAIL_MV: float = RAIL_COUNTS / COUNTS_A_MILLIVOLT
 # An ESP32's own converter is linear from 150 mV, and there a Pico's step is 0.5 % of the level.
 _LOWEST_MV = 150
 # The unit allows 2 mV for noise when it looks for an odour of 2 %.

@@ -24,6 +24,17 @@ class Turn:
     specimen: str
 
 
+@dataclass(frozen=True)
+class Need:
+    what: str  # such as "days" or "clean specimens"
+    have: int
+    wanted: int
+
+    @property
+    def lacking(self) -> int:
+        return max(0, self.wanted - self.have)
+
+
 def specimens_for_validation(shares: Mapping[str, int | None]) -> dict[str, int]:
     """How many of each label to record a day. The fewest days are enough if all goes well."""
 
@@ -57,24 +68,30 @@ def deal(counts: Mapping[str, int], unit: str, day: str, in_step: bool = False) 
     return sorted(places, key=places.__getitem__)
 
 
-def still_lacking(own: Sequence[Recording], shares: Mapping[str, int | None]) -> str:
-    """What one unit's recordings lack by their count. Only `train` can tell what they show."""
+def needs(own: Sequence[Recording], shares: Mapping[str, int | None]) -> list[Need]:
+    """What a validated model takes of one unit's recordings, by count. The days come first."""
     sides = _sides(shares)
     side_of = {label: name for name, (labels, _) in sides.items() for label in labels}
     own = [each for each in with_true_days(own) if each.label in side_of and each.is_planned]
     kinds = {(each.day, side_of[str(each.label)] if len(sides) > 1 else each.label) for each in own}
     days = sum(count > 1 for day, count in Counter(day for day, _ in kinds).items() if day)
     specimens = Counter(side_of[str(label)] for label, _ in set(map(specimen_of, own)))
+    return [Need("days", days, PLANNED_DAYS)] + [
+        Need(f"{name}specimens", specimens[name], math.ceil(decided / bounds.LEAST_DECIDED))
+        for name, (_, decided) in sides.items()
+    ]
 
-    lacking = []
-    if days < PLANNED_DAYS:
-        lacking.append(f"{PLANNED_DAYS - days} of {PLANNED_DAYS} days, each after a night's break")
-    for name, (_, needed) in sides.items():
-        if (more := math.ceil(needed / bounds.LEAST_DECIDED) - specimens[name]) > 0:
-            lacking.append(f"{more} {name}specimens")
+
+def still_lacking(own: Sequence[Recording], shares: Mapping[str, int | None]) -> str:
+    """Only `train` can tell what the recordings show."""
+    days, *specimens = needs(own, shares)
+    lacking = [f"{each.lacking} {each.what}" for each in specimens if each.lacking]
+    if days.lacking:
+        lacking.insert(0, f"{days.lacking} of {days.wanted} days, each after a night's break")
     if not lacking:
         return "That is enough to train on. `meatnose train` says if it takes more."
-    try_now = " `meatnose train` may find that enough already." * (days >= bounds.FEWEST_DAYS)
+    may_do = days.have >= bounds.FEWEST_DAYS
+    try_now = " `meatnose train` may find that enough already." if may_do else ""
     return f"Still lacking for a validated model on this unit: {'; '.join(lacking)}.{try_now}"
 
 

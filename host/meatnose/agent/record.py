@@ -1,5 +1,6 @@
 """A guided recording day."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from meatnose.agent.plan import Turn
 from meatnose.dataset import AIR, edit_dataset, load_dataset
 from meatnose.dataset.counts import as_recording
 from meatnose.dataset.unit_names import show_unit
-from meatnose.errors import MeatnoseError
+from meatnose.errors import MeatnoseError, explain
 from meatnose.files.held import save_once_closed
 from meatnose.front_end import SILENT, Event, FrontEnd, Question
 from meatnose.link.connection import Connection
@@ -45,6 +46,13 @@ class StartTurn(Question):
     spoilt: str | None  # why the last try was not saved
 
 
+@dataclass(frozen=True)
+class SaveAgain(Question):
+    """The empty answer tries again, and q gives the recording up."""
+
+    trouble: str
+
+
 def record(unit: Connection, out: Path, day: Day, front_end: FrontEnd = SILENT) -> None:
     """Record what the day still lacks. Each recording is on disk before the next one starts."""
     planned = plan_day(out, unit.status(), day)
@@ -54,7 +62,7 @@ def record(unit: Connection, out: Path, day: Day, front_end: FrontEnd = SILENT) 
         for turn in planned.remaining:
             place = f"[{planned.turns.index(turn) + 1}/{len(planned.turns)}]"
             if captured := _take(unit, turn, planned.day, place, front_end):
-                save_once_closed(partial(_store, out, planned, turn, captured), front_end)
+                _save(partial(_store, out, planned, turn, captured), planned.day, front_end)
                 front_end.report(TurnSaved(turn))
                 front_end.note(f"{place} Saved as test {captured.begin['test']}.")
     except _StoppedError:
@@ -133,6 +141,19 @@ def _agrees(question: StartTurn, front_end: FrontEnd) -> bool:
             raise _StoppedError
         if answer in ("", "y", "s"):
             return answer != "s"
+
+
+def _save(store: Callable[[], None], day: Day, front_end: FrontEnd) -> None:
+    """A recording takes minutes, so it is kept in hand while someone makes room on the disk."""
+    while True:
+        try:
+            save_once_closed(store, front_end)
+            return
+        except OSError as error:
+            trouble = explain(error)
+            question = SaveAgain(f"Not saved. {trouble}. Enter tries again; q gives up", trouble)
+            if not day.prompts or front_end.ask(question) in (None, "q"):
+                raise
 
 
 def _store(out: Path, planned: DayPlan, turn: Turn, captured: Capture) -> None:

@@ -20,7 +20,7 @@ def command(
     """
     import sys
 
-    from meatnose.command_line import quote
+    from meatnose.command_line import command_line, quote
     from meatnose.commands.console import print_table
     from meatnose.commands.model_summary import calibration_lines, summary_text
     from meatnose.commands.terminal import Terminal
@@ -68,3 +68,7 @@ def command(
         say(f"The office's report is {steps.go_to_market(model, second)}.")
 
     say(f"\nTry the unit yourself:  meatnose sim --state {quote(str(out / 'unit'))}")
+    studio = command_line(
+        "studio", out / "dataset", simulate=True, state=out / "unit", model=out / "model"
+    )
+    say(f"Or see it all in a browser:  {studio}")

@@ -3,14 +3,20 @@
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from meatnose.errors import describe_held, is_held
-from meatnose.front_end import FrontEnd
+from meatnose.front_end import Event, FrontEnd
 
 # Another command that reads the file, or a virus scanner, lets go well within this time.
 PATIENCE_S = 2.0
 _RETRY_S = 0.05
+
+
+@dataclass(frozen=True)
+class FileHeld(Event):
+    advice: str
 
 
 def move_into_place(source: Path, target: Path) -> None:
@@ -41,6 +47,8 @@ def save_once_closed(save: Callable[[], object], front_end: FrontEnd) -> None:
                 raise
             if error.filename != asked_for:
                 asked_for = error.filename
-                front_end.note(f"{describe_held(error)} Close it there. Saving waits until then.")
+                advice = f"{describe_held(error)} Close it there. Saving waits until then."
+                front_end.report(FileHeld(advice))
+                front_end.note(advice)
         front_end.check_cancelled()
         time.sleep(_RETRY_S)

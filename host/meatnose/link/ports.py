@@ -29,12 +29,19 @@ _WRITE_TIMEOUT_S = 5
 _BUSY_PATIENCE_S = 3
 
 
+def find_boards() -> dict[str, str]:
+    """The ports that have a board's USB identity, each with the kind of board."""
+    kinds = {
+        port.device: USB_IDENTITIES.get((port.vid, port.pid)) for port in list_ports.comports()
+    }
+    return {device: kind for device, kind in kinds.items() if kind}
+
+
 def find_port(named: str | None) -> str:
     """The port that the user named, else the only one with a board's USB identity."""
     if named:
         return named
-    ports = list_ports.comports()
-    boards = [port.device for port in ports if (port.vid, port.pid) in USB_IDENTITIES]
+    boards = list(find_boards())
     if len(boards) == 1:
         return boards[0]
     if boards:

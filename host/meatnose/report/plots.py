@@ -13,10 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from meatnose.report.colours import COLOURS
 from meatnose.report.page import LegendEntry, Plot
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart, with the yellow darkened.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#998a00")
 _MARKERS = (("o", "●"), ("s", "■"), ("^", "▲"), ("D", "◆"), ("v", "▼"), ("P", "✚"), ("X", "✖"))
 _WIDTH_INCHES = 10.0
 _MOST_POINTS = 1500  # in one panel: more would only hide each other and swell the file
@@ -90,7 +89,7 @@ def _plot(
 ) -> Plot:
     names = dict.fromkeys(series.name for panel in panels for series in panel.series)
     looks = {
-        name: (_COLOURS[index % len(_COLOURS)], *_MARKERS[index % len(_MARKERS)])
+        name: (COLOURS[index % len(COLOURS)], *_MARKERS[index % len(_MARKERS)])
         for index, name in enumerate(names)
     }
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():

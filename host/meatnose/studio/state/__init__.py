@@ -1,0 +1,1 @@
+"""What the studio knows and does, whether or not a page is open."""
