@@ -18,7 +18,12 @@ from meatnose.errors import MeatnoseError
 from meatnose.field.access import edit_journal, read_journal
 from meatnose.field.judging import unit_history
 from meatnose.field.traces import baseline_of, until_verdict, with_entries
-from meatnose.field.unlabelled import UnlabelledTraces, room_in_index
+from meatnose.field.unlabelled import (
+    DAMAGED_FOLDER,
+    OTHER_CHANNELS_FOLDER,
+    UnlabelledTraces,
+    room_in_index,
+)
 from meatnose.field.verdicts import VerdictRow, from_log, local_time
 from meatnose.files.durable import sync_folder, write_atomically
 from meatnose.front_end import SILENT, FrontEnd
@@ -28,9 +33,6 @@ from meatnose_firmware.log import decoding
 
 if TYPE_CHECKING:
     from meatnose_firmware.log.records import TraceHeader
-
-DAMAGED_FOLDER = "damaged"
-OTHER_CHANNELS_FOLDER = "other-channels"
 
 
 @dataclass(frozen=True)

@@ -57,8 +57,8 @@ def command(
     from meatnose.dataset import AIR
     from meatnose.dataset.names import clean_name
     from meatnose.errors import MeatnoseError
-    from meatnose.field.entries import parse_entry
     from meatnose.field.label import label_test
+    from meatnose.field.typed_text import parse_entry
 
     texts = {"result": result, "place": place, "seller": seller, "specimen": specimen, "note": note}
     entries = {name: parse_entry(name, text) for name, text in texts.items() if text is not None}

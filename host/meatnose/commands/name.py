@@ -29,7 +29,7 @@ def command(
 
     if name is not None:
         rename_unit(dataset, unit, name, Terminal())
-    names = list_units(dataset, Terminal())
+    names = list_units(dataset, Terminal()) if name is None else list_units(dataset)
     if as_json:
         print_json({"units": names})
     else:

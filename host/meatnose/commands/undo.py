@@ -39,7 +39,7 @@ def command(
     from meatnose.dataset.unit_names import unit_names
     from meatnose.errors import MeatnoseError
     from meatnose.field.access import read_journal
-    from meatnose.field.entries import describe
+    from meatnose.field.changes import describe
     from meatnose.field.label import undo_changes
 
     if through and not change:
@@ -55,4 +55,4 @@ def command(
     names = unit_names(dataset)
     for each in changes:
         listed = f"{each.number}  {each.time[:16]}  " if only_list else ""
-        print(listed + describe(each, names.get(each.unit, each.unit)))
+        print(listed + describe(each, names))

@@ -5,14 +5,14 @@ stored files never change, so readers need no lock.
 """
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from meatnose import limits
 from meatnose.dataset import frame_file, store
@@ -22,6 +22,7 @@ from meatnose.errors import MeatnoseError
 from meatnose.files.durable import remove_drafts, sync_folder, write_atomically, write_durably
 from meatnose.files.held import move_into_place
 from meatnose.files.spreadsheet import read_csv
+from meatnose.front_end import SILENT, FrontEnd
 
 _LOCK_FILE = ".lock"
 _STAGING_FOLDER = ".staging"
@@ -32,10 +33,12 @@ class DatasetEditor:
     def __init__(self, path: Path, contents: store.Contents) -> None:
         self._path = path
         self._description = contents.description
-        self._entries = contents.entries
+        self._entries = dict(contents.entries)
+        self._entries_before = contents.entries
         self._is_outdated = contents.stored_version < contents.description.version
         self._last_order = max((entry.order for entry in self._entries.values()), default=0)
         self._staged: dict[str, str] = {}
+        self._borrowed: dict[str, Path] = {}  # files from elsewhere, by their own names
         self._changed = False
         self._dataset: store.Dataset | None = None
 
@@ -46,20 +49,34 @@ class DatasetEditor:
             dataset = store.assemble(self._path, self._description, self._entries)
             staging = self._path / _STAGING_FOLDER
             staged = {name: staging / file for name, file in self._staged.items()}
+            if self._borrowed:
+                files = ((name, entry.file) for name, entry in self._entries.items())
+                staged |= {name: self._borrowed[of] for name, of in files if of in self._borrowed}
             self._dataset = replace(dataset, files={**dataset.files, **staged})
         return self._dataset
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return self._description.channels
+
+    @property
+    def entries(self) -> Mapping[str, Entry]:
+        return self._entries
 
     def find(self, name: str | None) -> Recording | None:
         entry = self._entries.get(name or "")
         return entry.recording if entry else None
 
-    def add(self, recording: Recording, frames: Frames) -> None:
+    def _check_room_for(self, recording: Recording) -> None:
         if recording.name in self._entries:
             raise MeatnoseError(f"{self._path} already has a recording called {recording.name!r}.")
         if len(self._entries) >= limits.DATASET_RECORDINGS:
             raise MeatnoseError(
                 f"A data set holds at most {limits.DATASET_RECORDINGS:,} recordings."
             )
+
+    def add(self, recording: Recording, frames: Frames) -> None:
+        self._check_room_for(recording)
         _check_frames(recording, frames, len(self._description.channels))
         file = frame_file.name_file(recording.name, frames)
         entry = make_entry(self._last_order + 1, recording, file, {})
@@ -70,11 +87,31 @@ class DatasetEditor:
         self._staged[recording.name] = file
         self._put(entry)
 
-    def update(self, recording: Recording) -> None:
+    def add_stored(self, recording: Recording, file: Path, user_cells: dict[str, str]) -> None:
+        """Add a recording whose file a data set already holds. It is copied at the commit."""
+        self._check_room_for(recording)
+        self._last_order += 1
+        self._borrowed[file.name] = file
+        self._put(make_entry(self._last_order, recording, file.name, user_cells))
+
+    def replace_all(self, recordings: Mapping[str, Recording]) -> None:
+        """Put each recording in place of the one with that name. They may swap their names."""
+        old = {name: self._entries.pop(name) for name in recordings}
+        for name, recording in recordings.items():
+            self._put(replace(old[name], recording=recording))
+        self._entries = dict(sorted(self._entries.items(), key=lambda item: item[1].order))
+
+    def revert(self) -> None:
+        """Put the index back as it was, after a commit that was part of a failed larger one."""
+        if self._changed:
+            write_index(self._path / store.INDEX_FILE, self._entries_before.values())
+
+    def update(self, recording: Recording, user_cells: dict[str, str] | None = None) -> None:
         """Replace what is known about the recording of the same name. Its frames stay."""
         old = self._entries[recording.name]
-        if recording != old.recording:
-            self._put(make_entry(old.order, recording, old.file, old.user_cells))
+        cells = old.user_cells if user_cells is None else user_cells
+        if (recording, cells) != (old.recording, old.user_cells):
+            self._put(make_entry(old.order, recording, old.file, cells))
 
     def _put(self, entry: Entry) -> None:
         self._entries[entry.recording.name] = entry
@@ -89,9 +126,15 @@ class DatasetEditor:
             write_index(index, [])
             self._write_description()
             sync_folder(self._path.parent)
-        if self._staged:
+        staged = set(self._staged.values())
+        for file, source in self._borrowed.items():
+            if source != recordings / file:
+                (self._path / _STAGING_FOLDER).mkdir(exist_ok=True)
+                write_durably(self._path / _STAGING_FOLDER / file, source.read_bytes())
+                staged.add(file)
+        if staged:
             recordings.mkdir(exist_ok=True)
-            for file in set(self._staged.values()):
+            for file in staged:
                 move_into_place(self._path / _STAGING_FOLDER / file, recordings / file)
             sync_folder(recordings)
         if self._changed and self._is_outdated:
@@ -103,6 +146,7 @@ class DatasetEditor:
         elif self._changed:
             write_index(index, self._entries.values())
         self._staged.clear()
+        self._borrowed.clear()
         self._dataset = None
 
     def _write_description(self) -> None:
@@ -139,14 +183,10 @@ def edit_locked(path: Path, wanted: store.Description | None = None) -> Iterator
 
 
 @contextmanager
-def lock_dataset(path: Path) -> Iterator[None]:
+def lock_dataset(path: Path, front_end: FrontEnd = SILENT) -> Iterator[None]:
     new_folders = [folder for folder in (path, *path.parents) if not folder.exists()]
     path.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path / _LOCK_FILE, timeout=_LOCK_WAIT_S)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise MeatnoseError(f"Another command is still writing to {path}.") from None
+    lock = _take_lock(path, front_end)
     try:
         yield
     finally:
@@ -159,6 +199,18 @@ def lock_dataset(path: Path) -> Iterator[None]:
             with suppress(OSError):  # Another writer has moved in.
                 for folder in new_folders:
                     folder.rmdir()
+
+
+def _take_lock(path: Path, front_end: FrontEnd) -> BaseFileLock:
+    lock = FileLock(path / _LOCK_FILE)
+    for waited_s in range(_LOCK_WAIT_S):
+        with suppress(Timeout):
+            lock.acquire(timeout=1)
+            return lock
+        if not waited_s:
+            front_end.note(f"Waiting for another command, which is writing to {path}.")
+        front_end.check_cancelled()
+    raise MeatnoseError(f"Another command is still writing to {path}.")
 
 
 def _open(path: Path, wanted: store.Description | None) -> DatasetEditor:

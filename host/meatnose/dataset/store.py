@@ -122,6 +122,16 @@ def read_contents(path: Path) -> Contents:
         raise _damaged(path) from None
 
 
+def read_stray_index(file: Path) -> dict[str, Entry]:
+    """A copy of an index that has no description. Its columns tell its version."""
+    index = read_sheet(file, COLUMNS)
+    for version in range(FORMAT.version, 0, -1):
+        upgraded = FORMAT.upgrade({FORMAT.key: version, "index": index}, file)["index"]
+        if set(COLUMNS) <= set(upgraded.headings):
+            break
+    return parse_index(upgraded, file)
+
+
 def _read_description(path: Path) -> Document:
     try:
         return {**json.loads((path / DESCRIPTION_FILE).read_bytes())}

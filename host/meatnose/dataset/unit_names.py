@@ -23,9 +23,9 @@ _ROUNDED = re.compile(r"[0-9]([.,][0-9]+)?E\+[0-9]+|[0-9][.,][0-9]+E[0-9]+", re.
 
 def unit_names(dataset: Path | None) -> dict[str, str]:
     """Names by identity. The data set's own come before the computer's."""
-    own = _read(dataset) if dataset else {}
+    own = own_names(dataset) if dataset else {}
     taken = set(map(spelling_key, own.values()))
-    remembered = _read(_computers_folder()).items()
+    remembered = own_names(_computers_folder()).items()
     return {unit: name for unit, name in remembered if spelling_key(name) not in taken} | own
 
 
@@ -36,7 +36,7 @@ def show_unit(dataset: Path | None, identity: str) -> str:
 
 def named_unit(dataset: Path, wanted: str) -> str:
     """The identity of the data set's unit with this name. Any other text is a new identity."""
-    identities = {spelling_key(name): unit for unit, name in _read(dataset).items()}
+    identities = {spelling_key(name): unit for unit, name in own_names(dataset).items()}
     return identities.get(spelling_key(wanted), wanted)
 
 
@@ -74,35 +74,42 @@ def rounded_identity(identity: str, place: str) -> MeatnoseError:
 
 def name_unit(dataset: Path, identity: str, name: str, units: Iterable[str] = ()) -> None:
     """An empty name takes the unit's name away. `units` are the data set's identities."""
-    names = _read(dataset)
+    names = own_names(dataset)
     names.pop(identity, None)
-    if name.strip():
-        name = clean_name(name, "unit's name")
-        for other, taken in (*names.items(), *((unit, unit) for unit in units)):
-            if other != identity and spelling_key(taken) == spelling_key(name):
-                raise MeatnoseError(f"Unit {other} is already called {taken}.")
-        names[identity] = name
-    _write(dataset, names)
+    if checked := check_name(names, identity, name, units):
+        names[identity] = checked
+    write_names(dataset, names)
+
+
+def check_name(names: dict[str, str], identity: str, name: str, units: Iterable[str]) -> str | None:
+    """The name as it is stored, or None for an empty one. No other unit may go by it."""
+    if not name.strip():
+        return None
+    name = clean_name(name, "unit's name")
+    for other, taken in (*names.items(), *((unit, unit) for unit in units)):
+        if other != identity and spelling_key(taken) == spelling_key(name):
+            raise MeatnoseError(f"Unit {other} is already called {taken}.")
+    return name
 
 
 def remember_name(dataset: Path, identity: str) -> None:
     """Have this computer call a unit what the data set calls it."""
-    name, folder = _read(dataset).get(identity, ""), _computers_folder()
+    name, folder = own_names(dataset).get(identity, ""), _computers_folder()
     names = {
         unit: other
-        for unit, other in _read(folder).items()
+        for unit, other in own_names(folder).items()
         if unit != identity and spelling_key(other) != spelling_key(name)
     }
     folder.mkdir(parents=True, exist_ok=True)
-    _write(folder, names | ({identity: name} if name else {}))
+    write_names(folder, names | ({identity: name} if name else {}))
 
 
 def _computers_folder() -> Path:
     return user_config_path("meatnose", appauthor=False)
 
 
-def _read(folder: Path) -> dict[str, str]:
-    path = folder / NAMES_FILE
+def own_names(folder: Path, file: str = NAMES_FILE) -> dict[str, str]:
+    path = folder / file
     if not path.is_file():
         return {}
     try:
@@ -112,6 +119,6 @@ def _read(folder: Path) -> dict[str, str]:
         raise MeatnoseError(f"{path} is damaged. Delete it, and name the units again.") from None
 
 
-def _write(folder: Path, names: dict[str, str]) -> None:
+def write_names(folder: Path, names: dict[str, str]) -> None:
     text = json.dumps({FORMAT.key: FORMAT.version, "names": names}, indent=2, ensure_ascii=False)
     write_atomically(folder / NAMES_FILE, f"{text}\n".encode())

@@ -11,10 +11,11 @@ from meatnose.dataset.unit_names import matching_units, show_unit, unit_names
 from meatnose.errors import MeatnoseError
 from meatnose.evidence.records import FieldError
 from meatnose.evidence.tallies import field_error
-from meatnose.field.access import edit_journal, tell_contradictions
+from meatnose.field.access import edit_journal
+from meatnose.field.changes import Change
 from meatnose.field.entries import JournalEditor
-from meatnose.field.journal import Change
 from meatnose.field.judging import unit_history
+from meatnose.field.notes import tell_contradictions
 from meatnose.field.table import TABLE_FILE
 from meatnose.field.traces import RECORDED
 from meatnose.field.verdicts import Entries, Test, VerdictRow

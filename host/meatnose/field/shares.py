@@ -1,6 +1,7 @@
 """The share of pork that a label stands for."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -43,6 +44,20 @@ def agreed_pork_percent(
             "Give the other mixture a label of its own."
         )
     return shares[0] if shares else None
+
+
+def disputed_labels(shares: Iterable[Share]) -> list[str]:
+    """A sentence for each label with two shares of pork, as two merged copies may give it."""
+    percents: dict[str | None, set[int]] = defaultdict(set)
+    for label, percent in shares:
+        if percent is not None:
+            percents[label].add(percent)
+    return [
+        f"The label {label!r} now stands for both {min(each)} % and {max(each)} % pork. "
+        "Give one mixture a label of its own."
+        for label, each in percents.items()
+        if len(each) > 1
+    ]
 
 
 def parse_shares(options: Iterable[str], labels: Iterable[str]) -> Mapping[str, int]:

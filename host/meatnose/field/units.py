@@ -4,7 +4,7 @@ from pathlib import Path
 
 from meatnose.dataset import load_dataset
 from meatnose.dataset.editor import lock_dataset
-from meatnose.dataset.unit_names import find_unit, name_unit, remember_name, unit_names
+from meatnose.dataset.unit_names import check_name, find_unit, name_unit, remember_name, unit_names
 from meatnose.field.access import edit_journal, has_verdicts, read_journal
 from meatnose.front_end import SILENT, FrontEnd
 
@@ -20,6 +20,10 @@ def list_units(path: Path, front_end: FrontEnd = SILENT) -> dict[str, str | None
 def rename_unit(path: Path, wanted: str | None, name: str, front_end: FrontEnd = SILENT) -> None:
     units = list_units(path, front_end)
     identity = find_unit(path, wanted or "", units)
-    with edit_journal(path, front_end) if has_verdicts(path) else lock_dataset(path):
-        name_unit(path, identity, name, units)
+    if has_verdicts(path):
+        with edit_journal(path, front_end, mentions_strays=False) as editor:
+            editor.name_unit(identity, check_name(editor.names, identity, name, units))
+    else:
+        with lock_dataset(path, front_end):
+            name_unit(path, identity, name, units)
     remember_name(path, identity)

@@ -1,8 +1,9 @@
 """A pulled verdict, and what people have entered about it."""
 
+import hashlib
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat
 
@@ -16,6 +17,7 @@ POSITIVE, NEGATIVE = "positive", "negative"
 # The fields that people enter. All the others come from the unit.
 ENTERED = ("label", "pork_percent", "specimen", "note", "result", "place", "seller")
 OWN = "own:"  # before the heading of a user's own column, among the entered fields
+OWN_IN_INDEX = "index:"  # the same for a column of index.csv
 
 Entries = dict[str, Any]
 _Decimal = Annotated[
@@ -56,21 +58,43 @@ class VerdictRow(BaseModel):
     baseline: dict[str, int] = Field(default_factory=dict)  # counts in clean air, by channel
     own: dict[str, str] = Field(default_factory=dict)  # a user's cells, by heading
     key: str = ""  # given by the journal
-    revision: int = 0  # the number of its latest change
+    revision: int = 0  # stands for the changes that it has had
 
     def entries(self) -> Entries:
         own = {OWN + heading: cell for heading, cell in self.own.items()}
         return {field: getattr(self, field) for field in ENTERED} | own
 
     def with_entries(self, changed: Entries) -> "VerdictRow":
-        entries = self.entries() | changed
+        """Entries of its recording alone are passed over."""
+        entries = self.entries() | {name: changed[name] for name in changed if is_entered(name)}
         ours = {field: entries.pop(field) for field in ENTERED}
-        own = {field.removeprefix(OWN): cell for field, cell in entries.items() if cell}
+        own = {field.removeprefix(OWN): cell for field, cell in sorted(entries.items()) if cell}
         return self.model_copy(update=ours | {"own": own})
 
 
 # A verdict, or the recording of a test from `record`.
 Test = VerdictRow | Recording
+# The fields that hold a list or a mapping. The journal has them as JSON; the table hides them.
+STRUCTURED = tuple(
+    name
+    for name, field in VerdictRow.model_fields.items()
+    if {dict, list, tuple} & set(map(get_origin, (field.annotation, *get_args(field.annotation))))
+)
+
+
+def is_entered(field: str) -> bool:
+    return field in ENTERED or field.startswith(OWN)
+
+
+def verdict_key(fields: Mapping[str, Any], attempt: int) -> str:
+    """Every copy of a data set gives a test this key. `attempt` parts two with equal counters."""
+    counters = (fields["unit"], fields["test"], fields["boot"], fields["uptime_s"], attempt)
+    return f"k{hashlib.sha256(repr(counters).encode()).hexdigest()[:16]}"
+
+
+def contradicts(result: str | None, pork_percent: int | None) -> bool:
+    """Whether a strip's result and a label's share of pork say the opposite of each other."""
+    return bool(result) and pork_percent is not None and (result == POSITIVE) != (pork_percent > 0)
 
 
 def local_time(unix_s: int | None) -> datetime | None:

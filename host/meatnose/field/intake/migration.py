@@ -1,27 +1,26 @@
 """Starts a journal from verdicts.csv: the first release's only copy, or a lost journal's view."""
 
-import re
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from meatnose.dataset import Recording
-from meatnose.dataset.unit_names import is_rounded, rounded_identity
+from meatnose.dataset.unit_names import is_rounded
 from meatnose.errors import MeatnoseError
 from meatnose.field import table
-from meatnose.field.entries import JournalEditor, parse_entry
-from meatnose.field.intake import Intake, units_rounded_to
+from meatnose.field.changes import as_time
+from meatnose.field.entries import JournalEditor, SavedTable
+from meatnose.field.intake.outcome import Intake
+from meatnose.field.intake.restoring import logged_verdict
 from meatnose.field.traces import RECORDED, baseline_of, until_verdict
+from meatnose.field.typed_text import parse_entry
 from meatnose.field.verdicts import ENTERED, Entries, VerdictRow
-from meatnose.files.spreadsheet import Sheet, as_saved, parse_row, read_sheet
+from meatnose.files.spreadsheet import Sheet, as_saved, read_sheet
 from meatnose.files.versions import NewerFormatError
-from meatnose.verdict_words import PORK
 
 # Whatever else a table lacks can be told from these, or was never known.
 _NEEDED = ("unit", "test", "verdict", "outcome", "seconds", "boot", "uptime_s", "simulated")
-_LOGGED = set(table.HEADINGS) - {*ENTERED, "time", "key"}
-_FINDING = re.compile(r"(NO )?([A-Z]+) FOUND")
-_FIRST_YEAR = 2020  # the first release turned a spreadsheet's day numbers into 1970
+_FIRST_WITH_A_JOURNAL = 2  # the version from which a table is only a view
 
 
 def migrate(editor: JournalEditor, path: Path) -> Intake:
@@ -35,7 +34,7 @@ def migrate(editor: JournalEditor, path: Path) -> Intake:
     dataset, intake, typed = editor.index.dataset, Intake(), []
     for number, cells in enumerate(sheet.rows, start=2):
         trace = recordings.get(cells.get("recording", ""))
-        row = _verdict(cells, trace, sound_units, f"{path}, row {number}")
+        row = logged_verdict(cells, trace, sound_units, f"{path}, row {number}")
         row.own |= {
             table.own_heading(name, sheet.headings.index(name)): str(as_saved(cells[name]))
             for name in own
@@ -46,15 +45,23 @@ def migrate(editor: JournalEditor, path: Path) -> Intake:
                 row.baseline = baseline_of(trace, dataset.frames(trace), dataset.channels)
             editor.index.update(until_verdict(trace, row))
         row, waiting = _with_entries(row, cells, trace, intake, number)
-        key = editor.journal.add(row)[0].key
-        typed += [(number, key, waiting)] * bool(waiting)
+        key = editor.journal.add(row, is_restored=True)[0].key
+        if waiting:
+            typed.append((number, key, waiting))
+    intake.restored = editor.journal.count_verdicts() if _is_view(sheet) else 0
+    saved = SavedTable("", as_time(datetime.fromtimestamp(path.stat().st_mtime)))
     for number, key, waiting in typed:
         try:
             if stored := editor.journal.row(key):
-                intake.changes += filter(None, [editor.enter(stored, waiting)])
+                intake.changes += filter(None, [editor.enter(stored, waiting, sheet=saved)])
         except MeatnoseError as error:
             intake.problems.append(f"Row {number}: {error}")
     return intake
+
+
+def _is_view(sheet: Sheet) -> bool:
+    versions = {str(each) for each in range(_FIRST_WITH_A_JOURNAL, table.VERSION + 1)}
+    return any(row.get("version", "").strip() in versions for row in sheet.rows)
 
 
 def _as_current(sheet: Sheet, path: Path) -> Sheet:
@@ -64,7 +71,7 @@ def _as_current(sheet: Sheet, path: Path) -> Sheet:
     versions = {row.get("version", "").strip() for row in sheet.rows}
     if later := [each for each in versions if each.isdecimal() and float(each) > table.VERSION]:
         raise NewerFormatError(f"{path} has version {later[0]}. Upgrade meatnose.")
-    if str(table.VERSION) in versions:
+    if _is_view(sheet):
         return sheet
     # A user's own column may have one of the new headings. A place is a place all the same.
     theirs = ["control", "finds", "key", "unit_name"]
@@ -77,41 +84,6 @@ def _as_current(sheet: Sheet, path: Path) -> Sheet:
         if heading in sheet.headings:
             sheet = sheet.with_column(heading)
     return sheet
-
-
-def _verdict(
-    cells: dict[str, str], trace: Recording | None, units: list[str], place: str
-) -> VerdictRow:
-    """What the unit logged, with what a spreadsheet has spoilt put right."""
-    filled = {
-        name: cell.strip() for name, cell in cells.items() if name in _LOGGED and cell.strip()
-    }
-    row = parse_row(VerdictRow, filled, place)
-    if trace and trace.unit:
-        row.unit = trace.unit
-    elif is_rounded(row.unit):
-        meant = units_rounded_to(row.unit, units)
-        if len(meant) != 1:
-            raise rounded_identity(row.unit, place)
-        row.unit = meant[0]
-    if said := _FINDING.match(row.verdict):
-        row.adulterated, row.finds = not said[1], None if said[2] == PORK else said[2]
-    if row.verdict.endswith("(TRIAL)") and not row.trial:
-        row.trial = "on trial"
-    written = _time(cells.get("time", ""))
-    logged_at = trace.recorded_at.astimezone() if trace and trace.recorded_at else None
-    row.time = written if logged_at in (None, written) else logged_at
-    if not row.time and cells.get("time", "").strip():
-        row.own["time as saved"] = cells["time"]  # 03/04 may be March or April.
-    return row
-
-
-def _time(cell: str) -> datetime | None:
-    with suppress(ValueError):
-        moment = datetime.fromisoformat(cell.strip())
-        if moment.year >= _FIRST_YEAR:
-            return moment if moment.tzinfo else moment.astimezone()
-    return None
 
 
 def _with_entries(
