@@ -28,13 +28,15 @@ def add_documents(app: FastAPI, studio: Studio) -> None:
     def office(language: str) -> Response:
         from meatnose.report.office.report import office_report
 
-        return _document(lambda: office_report(studio.path, None, language)[0])
+        return _document(lambda: office_report(studio.path, None, language, studio.notices)[0])
 
     @app.get("/documents/test")
     def record_of_test(test: int, unit: str, key: str, language: str) -> Response:
         from meatnose.report.office.record import laboratory_record
 
-        return _document(lambda: laboratory_record(studio.path, test, unit, key, language)[0])
+        return _document(
+            lambda: laboratory_record(studio.path, test, unit, key, language, studio.notices)[0]
+        )
 
 
 def _document(make: Callable[[], str]) -> Response:

@@ -13,10 +13,14 @@ from meatnose.studio.state.jobs import Job
 def show_changes(page: Page, kind: str) -> None:
     say, changes = page.say, page.studio.changes
 
-    def shown() -> list[tuple[Change, str]]:
+    def shown() -> list[tuple[Change, str, int]]:
         """A failure stays until it is dealt with, even if later changes were saved."""
         own = [each for each in changes.listed if each.job.kind == kind]
-        return [(each, each.job.outcome) for each in own if each.job.trouble or each is own[-1]]
+        return [
+            (each, each.job.outcome, len(each.job.notes))
+            for each in own
+            if each.job.trouble or each is own[-1]
+        ]
 
     def undo(change: Change, number: int) -> None:
         path, line = page.studio.path, command_line("undo", page.studio.path, change=number)
@@ -27,10 +31,11 @@ def show_changes(page: Page, kind: str) -> None:
         changes.make(Job(kind, line), say("undone", change=change.words), work)
 
     def draw() -> None:
-        for change, outcome in shown():
+        for change, outcome, _ in shown():
             job = change.job
             if outcome == "running":
-                waiting(say("saving"))
+                # Its note says what it waits for, if another program has the data set.
+                waiting(" ".join([say("saving"), *job.notes]))
             elif outcome == "failed":
                 with (
                     callout("bad", say("not_saved_change", change=change.words), [job.trouble]),

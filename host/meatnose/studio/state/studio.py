@@ -12,6 +12,7 @@ from meatnose.dataset import Dataset, is_dataset
 from meatnose.dataset.unit_names import unit_names
 from meatnose.errors import MeatnoseError
 from meatnose.field.access import current_dataset
+from meatnose.front_end import FrontEnd
 from meatnose.link.connection import Connection
 from meatnose.link.ports import find_boards
 from meatnose.model import Model, load_model
@@ -35,6 +36,22 @@ class Contents:
     unit_names: dict[str, str]
 
 
+class Notices(FrontEnd):
+    """What the library says while the studio merely reads, such as a typed row that it refused."""
+
+    def __init__(self) -> None:
+        self.unread: tuple[str, ...] = ()
+        self._known: set[str] = set()
+
+    def note(self, text: str) -> None:
+        if text not in self._known:
+            self._known.add(text)
+            self.unread += (text,)
+
+    def dismiss(self) -> None:
+        self.unread = ()
+
+
 class Studio:
     def __init__(
         self, dataset: Path | None, model: Path | None, simulation: "Simulation | None"
@@ -51,6 +68,7 @@ class Studio:
         self._model: Background[Model | None] = Background()
         self._boards: Background[dict[str, str]] = Background()
         self.changes = Changes()
+        self.notices = Notices()
         if dataset:
             self.open_dataset(dataset)
 
@@ -70,6 +88,7 @@ class Studio:
             self.model_folder = WatchedFolder(beside(path, "model"))
         if self.folder:
             self.jobs.clear()
+            self.notices = Notices()
             self.changes.listed = []
             self.forms = {name: self.forms[name] for name in self.forms if name == "simulator"}
         self.folder, self._contents, self._model = WatchedFolder(path), Background(), Background()
@@ -83,7 +102,9 @@ class Studio:
         path = folder.path
         return self._contents.get(
             folder.stamp,
-            lambda: Contents(current_dataset(path) if is_dataset(path) else None, unit_names(path)),
+            lambda: Contents(
+                current_dataset(path, self.notices) if is_dataset(path) else None, unit_names(path)
+            ),
         )
 
     def dataset(self) -> Dataset | None:

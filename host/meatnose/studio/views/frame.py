@@ -7,7 +7,7 @@ from nicegui import ui
 
 from meatnose.report.office.words import LANGUAGES
 from meatnose.studio.parts.page import Page
-from meatnose.studio.parts.widgets import Tone, box, button, chip, notice, text, waiting
+from meatnose.studio.parts.widgets import Tone, box, button, callout, chip, notice, text, waiting
 from meatnose.studio.state.studio import Studio
 from meatnose.studio.views.choose_folder import choose_folder, open_folder_dialog
 from meatnose.studio.views.model import show_model
@@ -112,8 +112,13 @@ def _view(page: Page) -> None:
         loaded = studio.contents()
         return loaded.trouble if loaded else ""
 
+    def show_notices(sentences: tuple[str, ...]) -> None:
+        with callout("caution", page.say("about_data_set"), sentences), box("actions"):
+            button(page, page.say("dismiss"), studio.notices.dismiss, "close")
+
     with box("view", "main"):
         page.when(trouble, lambda cause: notice("bad", page.say("failed_to_read"), [cause]))
+        page.when(lambda: studio.notices.unread, show_notices)
         if studio.folder or page.view == "unit":
             _VIEWS[page.view][1](page)
         else:

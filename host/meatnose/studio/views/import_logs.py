@@ -34,11 +34,12 @@ from meatnose.studio.parts.widgets import (
 from meatnose.studio.state.jobs import Job
 
 # These are named as the command's options are, since its messages name them.
-_TEXTS = ("label", "unit", "columns", "name_pattern", "sheet_pattern", "encoding")
+_TEXTS = ("label", "unit", "columns", "channels", "name_pattern", "sheet_pattern", "encoding")
 _CHOICES = {
     "time_unit": tuple(SECONDS_IN),
     "decimal": ("point", "comma"),
     "breaks": ("split", "join"),
+    "cycles": ("split", "keep"),
 }
 _PHASES = ("delay", "sample", "purge")
 _NUMBERS = ("rate", "duration", *_PHASES)
@@ -128,7 +129,7 @@ def _phases(form: Form) -> list[float] | None:
 
 def _options(page: Page, form: Form) -> ImportOptions:
     given: dict[str, Any] = {name: form[name] for name in (*_TEXTS, *_CHOICES) if typed(form, name)}
-    given["columns"] = split_list(given.get("columns"))
+    given |= {name: split_list(given.get(name)) for name in ("columns", "channels")}
     if "unit" in given:
         given["unit"] = named_unit(page.studio.path, given["unit"])
     return ImportOptions(

@@ -65,7 +65,9 @@ def _duties(page: Page) -> None:
 
         if not has_verdicts(folder.path):
             return None
-        return Duties(**office_report(folder.path, None, say.language)[1]["to_do"])
+        return Duties(
+            **office_report(folder.path, None, say.language, page.studio.notices)[1]["to_do"]
+        )
 
     def loaded() -> Loaded[Duties | None] | None:
         return loader.get((folder.stamp, date.today()), load)

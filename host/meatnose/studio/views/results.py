@@ -10,9 +10,10 @@ from nicegui import ui
 
 from meatnose.command_line import command_line
 from meatnose.field.access import has_verdicts, read_journal
-from meatnose.field.entries import parse_entry
 from meatnose.field.label import label_test
+from meatnose.field.typed_text import parse_entry
 from meatnose.field.verdicts import NEGATIVE, POSITIVE, VerdictRow
+from meatnose.front_end import FrontEnd
 from meatnose.studio.parts.changes import show_changes
 from meatnose.studio.parts.fields import Form, choice
 from meatnose.studio.parts.page import Page
@@ -34,6 +35,7 @@ from meatnose.studio.state.background import Background, Loaded
 from meatnose.studio.state.jobs import Job
 
 _PAGE_ROWS = 20
+_UNDATED = ""
 _TYPED = ("place", "seller", "label", "note")
 
 
@@ -44,20 +46,17 @@ class _Day:
     rows: dict[str, VerdictRow]  # by key
 
 
-def _load(path: Path, wanted: str | None) -> _Day | None:
+def _load(path: Path, wanted: str | None, front_end: FrontEnd) -> _Day | None:
     if not has_verdicts(path):
         return None
-    with read_journal(path) as journal:
-        rows = journal.rows()
-
-    def day_of(each: VerdictRow) -> str:
-        return each.time.date().isoformat() if each.time else ""
-
-    days = sorted({day_of(each) for each in rows}, reverse=True)
-    if not days:
-        return None
-    day = wanted if wanted is not None and wanted in days else days[0]
-    return _Day(days, day, {each.key: each for each in rows if day_of(each) == day})
+    with read_journal(path, front_end) as journal:
+        days = sorted(journal.days(), reverse=True)
+        if journal.rows_of_day(None):
+            days.append(_UNDATED)
+        if not days:
+            return None
+        day = wanted if wanted is not None and wanted in days else days[0]
+        return _Day(days, day, {each.key: each for each in journal.rows_of_day(day or None)})
 
 
 def show_results(page: Page) -> None:
@@ -68,7 +67,9 @@ def show_results(page: Page) -> None:
 
     def loaded() -> Loaded[_Day | None] | None:
         wanted = form["day"]
-        return loader.get((folder.stamp, wanted), lambda: _load(folder.path, wanted))
+        return loader.get(
+            (folder.stamp, wanted), lambda: _load(folder.path, wanted, page.studio.notices)
+        )
 
     def shape() -> object:
         """Entries change only their own cells, so that the cursor stays where it is."""
