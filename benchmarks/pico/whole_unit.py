@@ -10,10 +10,12 @@ from benchmarks.pico.bench import CYCLES_PER_MS, Bench, Cost
 from benchmarks.pico.figure import Figure
 from meatnose.api import train
 from meatnose.boards import Board, load_board
+from meatnose.boards.chips import CHIPS
 from meatnose.model import Model
 from meatnose.model.inputs import Climate
 from meatnose.simulator.demo import DAYS, SPECIMENS_A_DAY, open_demo
 from meatnose.simulator.recordings import simulate_dataset
+from tools.emulator.pico import with_esp32_heap
 from tools.emulator.repl import Repl
 from tools.emulator.unit import Unit, provisioned_flash
 
@@ -61,6 +63,7 @@ def _with_model(bench: Bench, model: Model, scratch: Path) -> Iterator[Figure]:
         verdict_ms = max(timing.verdict_ms for timing in timings)
         yield Figure("Deciding frame to the verdict on screen", verdict_ms, "ms", at_most=100)
         running_bytes, stopped_bytes = _live_bytes(unit, flash, specimens[0])
+        esp32_bytes, _ = _live_bytes(unit, with_esp32_heap(flash), specimens[0])
 
     bench.install_model(model)
     bench.clear()
@@ -71,6 +74,12 @@ def _with_model(bench: Bench, model: Model, scratch: Path) -> Iterator[Figure]:
         "  the firmware's code, and MicroPython's own", stopped_bytes - model_bytes, "bytes"
     )
     yield Figure("  buffers and state", running_bytes - stopped_bytes, "bytes")
+    yield Figure(
+        "The same in an ESP32's heap, which holds no machine code",
+        esp32_bytes,
+        "bytes",
+        note=f"of {sum(CHIPS['esp32'].heap_areas):,}",
+    )
     paged = _score_twice(bench, model)
     bench.install({"model.py": model.program.source()})
     bench.clear()
