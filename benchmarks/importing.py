@@ -3,12 +3,15 @@
 Run with MEATNOSE_DATA set: python -m benchmarks.importing
 """
 
+import io
+import re
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 
@@ -88,12 +91,21 @@ def import_titled(folder: Path, count: int) -> Finished:
 
 
 def import_workbook(folder: Path, count: int) -> Finished:
-    book, log = openpyxl.Workbook(write_only=True), folder / "log.xlsx"
-    sheet = book.create_sheet()
-    sheet.append([*_VALUES, "label"])
-    for _ in range(count):
-        sheet.append([*_VALUES.values(), "beef"])
-    book.save(log)
+    """openpyxl would take minutes to write it, so its last row is repeated in the XML."""
+    book, small, log = openpyxl.Workbook(), io.BytesIO(), folder / "log.xlsx"
+    for row in ([*_VALUES, "label"], [*_VALUES.values(), "beef"]):
+        book.worksheets[0].append(row)
+    book.save(small)
+    with ZipFile(small) as source, ZipFile(log, "w", ZIP_DEFLATED, compresslevel=1) as target:
+        for name in source.namelist():
+            text = source.read(name).decode().replace('ref="A1:I2"', f'ref="A1:I{count + 1}"')
+            before, *rest = re.split(r'(<row r="2".*</row>)', text)
+            with target.open(name, "w") as part:
+                part.write(before.encode())
+                if rest:
+                    pieces = re.split(r'(?<=r=")2|(?<=r="[A-I])2', rest[0])
+                    part.writelines(str(at).join(pieces).encode() for at in range(2, count + 2))
+                    part.write(rest[1].encode())
     return run_meatnose("import", log, "--out", folder / "set", *_ROW_OPTIONS, may_fail=True)
 
 

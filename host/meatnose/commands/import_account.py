@@ -20,7 +20,8 @@ def describe_import(account: Account, is_preview: bool) -> Iterator[str]:
 
 def _understood(table: TableAccount) -> Iterator[str]:
     gas = [column for column in table.columns if column.role == Role.GAS]
-    places = f" (columns {', '.join(str(each.number) for each in gas)})" if gas[0].detail else ""
+    numbers = ", ".join(str(each.number) for each in gas)
+    places = f" ({'columns' if gas[1:] else 'column'} {numbers})" if gas[0].detail else ""
     yield f"gas: {', '.join(column.name for column in gas)}{places}"
     for role in Role:
         columns = [_column(each) for each in table.columns if each.role == role]

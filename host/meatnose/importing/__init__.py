@@ -1,7 +1,12 @@
 """Importing other rigs' logs, described in docs/importing.md.
 
-sources -> text_log, records, workbook -> layout, table -> roles -> clock, cutting -> importer
-files      rows of text cells             columns          meaning  recordings        data set
+A file passes through these modules in turn:
+  sources                      which files to read
+  text_log, records, workbook  each kind of file, as rows of text cells
+  layout, table                the table among those rows, as columns
+  roles, cycles, rivals        what each column is
+  damage, clock, cutting       which rows are frames, their times, and the recordings that they form
+  collecting, importer         adding those to the data set, with an `Account` of it all
 """
 
 from meatnose.importing.account import Account

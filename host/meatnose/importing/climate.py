@@ -39,7 +39,7 @@ def find_climate(table: Table) -> None:
         if not cooler.is_named and _stays_in(_ROOM_C, cooler) and _stays_in(_DAMP_RH, damper):
             cooler.role, damper.role = found = [Role.TEMPERATURE, Role.HUMIDITY]
     for column in table.all(None):
-        # An unknown name is a little evidence for a sensor, so it takes two signs to doubt it.
+        # A column with an unknown name needs two signs to be doubted. A nameless one needs one.
         signs = (column in apart) + _stands_out(_ROOM_C, column, gas)
         beside = _is_beside(column, table) and _stands_out(_STEADY_CLIMATE, column, gas)
         if len(found) < 2 and (signs > column.is_named or (beside and column.name)):
@@ -65,12 +65,12 @@ def _apart_from_gas(unknown: list[Column], gas: list[Column]) -> list[Column]:
 
 
 def _stands_out(band: tuple[float, float, float], column: Column, gas: list[Column]) -> bool:
-    """What every column does singles none out."""
+    """Whether it stays in the band, unless all the gas channels do so too."""
     return _stays_in(band, column) and not all(_stays_in(band, each) for each in gas)
 
 
 def _stays_in(band: tuple[float, float, float], column: Column) -> bool:
-    """Not always, since a failed reading gives 0 or an error code."""
+    """Nine readings in ten are enough, since a failed one gives 0 or an error code."""
     least, most, swing = band
     values = column.known
     if np.count_nonzero((values >= least) & (values <= most)) <= 0.9 * len(values):

@@ -17,7 +17,7 @@ _DAY_S = SECONDS_IN["days"]
 # The years 2001 to 2096, as Unix counts them and as spreadsheets do.
 EPOCH_S = (1e9, 4e9)
 _SPREADSHEET_DAYS = (36_892, 71_589)
-# With no unit stated, other steps than these are as likely to be milliseconds or days.
+# A step within this range is taken for seconds. Any other could be milliseconds or days.
 _PLAIN_STEPS_S = (0.005, 5)
 _LARGEST_TIME = 2.0**64
 _DATE_ORDERS = (
@@ -43,14 +43,14 @@ def read_clock(column: Column, dates: Column | None, options: ImportOptions) -> 
     if not unit:
         raise MeatnoseError(
             f"the time in {column} goes up in steps of {step:g} and states no unit. "
-            f"Give --time-unit ({', '.join(SECONDS_IN)})."
+            f"Give --time-unit with one of {', '.join(SECONDS_IN)}."
         )
     # A spreadsheet's days carry no more than milliseconds.
     return np.round((values - origin) * SECONDS_IN[unit], 3 if unit == "days" else 6), f"in {unit}"
 
 
 def _evident_unit(column: Column, origin: float, step: float) -> str | None:
-    # Edge Impulse's CSV counts milliseconds. Whole minutes are as likely to be seconds.
+    # Edge Impulse's CSV counts milliseconds. But a step of 60 or 120 could well be seconds.
     if (column.number, column.name) == (1, "timestamp") and step >= max(50, origin) and step % 60:
         return "ms"
     for unit in ("s", "ms", "us", "ns"):
@@ -108,12 +108,12 @@ def _time_of_day(match: re.Match[str], column: Column, options: ImportOptions) -
 
 
 def day_numbers(cells: list[str], newest_first: bool = False) -> Floats | None:
-    """Days from any origin, or None with no dates. A row with none has the date above it."""
+    """Each row's day, from any origin, or None with no dates. An empty cell repeats the last."""
     dates = {cell: date_in(cell) for cell in dict.fromkeys(cells)}
     distinct = [date for date in dict.fromkeys(dates.values()) if date]
     if not distinct:
         return None
-    # Without the weekday, and with three letters of the month.
+    # Drop the weekday, and cut the month's name to three letters.
     parts = [" ".join(re.findall(r"\d+|(?<![^\W\d])[^\W\d]{3}", date)[-3:]) for date in distinct]
     readings = []
     for order in _DATE_ORDERS:

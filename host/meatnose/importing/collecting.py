@@ -104,7 +104,7 @@ class Collector:
         return recording, True
 
     def finish_file(self) -> None:
-        """A file's own recordings are never copies of each other, however alike they are."""
+        """Only now can its recordings count as already there: two in one file may be equal."""
         for gas_print, held in self._this_file:
             self._earlier.setdefault(gas_print, []).append(held)
         self._this_file.clear()

@@ -71,7 +71,8 @@ class Column:
         advice = [
             f"If it is {_MEANINGS[each]}, give --columns {self.number}={each}." for each in likely
         ]
-        last = f"If it says nothing about the recording, drop it with --columns {self.number}=-."
+        otherwise = "Otherwise" if likely else "Mend its cells, or"
+        last = f"{otherwise} drop it with --columns {self.number}=-."
         return MeatnoseError(" ".join([f"{self} {symptom}.", *advice, last]))
 
     @cached_property
@@ -138,7 +139,7 @@ class Column:
 
 
 def settle_decimal(columns: list[Column], given: str | None) -> None:
-    """The decimal mark is known if cells such as 27,4 show it and none shows the other."""
+    """A cell such as 27,4 shows the file's decimal mark, unless another shows the opposite."""
     cells = {cell for column in columns for cell in column.sample}
     suspects = (cell for cell in cells if "," in cell or cell.count(".") > 1)
     point = any(math.isnan(each.with_comma) for each in filter(None, map(read_quantity, cells)))

@@ -51,7 +51,7 @@ def cut(
             labels[row : row + 1] = title
         fields[Role.LABEL] = _filled_down(labels)
     else:
-        mark = "comes the title {!r}, which may begin another class"
+        mark = "comes the title {!r} (if titles name the classes, give no other label)"
         marks |= {row: mark.format(title) for row, title in titles.items()}
     starts = list(titles) if titles_are_labels else []
     groups = _groups(np.arange(len(table.lines)), fields, table, clock, starts)

@@ -12,7 +12,7 @@ from meatnose.importing.table import Table
 
 Mask = NDArray[np.bool_]
 
-STRAY_TIME = "skipped a row whose time is out of order"
+STRAY_TIME = "skipped a row whose time does not fit the rows around it"
 _LONGEST_BRIDGE_FRAMES = 3
 _LONGEST_STRAY_RUN = 3
 # A reading this many times larger or smaller than both its neighbours is in the wrong column.
@@ -46,13 +46,19 @@ def _torn(table: Table) -> Mask:
         places = np.searchsorted(whole, rows)
         neighbours = whole[np.clip([places - 1, places], 0, len(whole) - 1)]
         for column in table.all(Role.GAS):
-            values = np.abs(column.numbers.values)
-            low, high = np.sort(values[neighbours], axis=0)
-            is_apart = (values[rows] * _OUT_OF_LINE < low) | (values[rows] > high * _OUT_OF_LINE)
+            values = column.numbers.values
+            size, (low, high) = np.abs(values[rows]), np.sort(np.abs(values[neighbours]), axis=0)
+            is_apart = (size * _OUT_OF_LINE < low) | (size > high * _OUT_OF_LINE)
             # A channel near zero doubles all the time, so the step must be unusual for it too.
             usual = 10 * np.median(np.abs(np.diff(np.nan_to_num(values[whole]), prepend=0)))
             torn[rows] |= is_apart & (np.abs(values[rows] - values[neighbours]) > usual).all(axis=0)
     return torn
+
+
+def skip_strays(table: Table, clock: Floats) -> Floats:
+    """Skip the rows whose times are out of order, and return the times of the rest."""
+    table.skip(stray := stray_times(clock), STRAY_TIME)
+    return clock[~stray]
 
 
 def stray_times(clock: Floats) -> Mask:
@@ -65,13 +71,14 @@ def stray_times(clock: Floats) -> Mask:
     # Whether a run is too early or too late, the clock steps back at one of its two ends.
     backs = np.flatnonzero(np.diff(seconds) < 0) + 1
     step = typical_step(seconds) if len(backs) else 0
+    least = 0 if 2 * np.count_nonzero(np.diff(seconds)) < len(seconds) else step / 2
     for length in range(1, _LONGEST_STRAY_RUN + 1):
         for offset in (0, length):
             first = backs[(backs > offset) & (backs - offset + length < len(seconds))] - offset
             run = first + np.arange(length)[:, None]
             before, after = seconds[first - 1], seconds[first + length]
             outside = np.maximum(before - seconds[run], seconds[run] - after).min(axis=0)
-            resumes = (before <= after) & (after - before <= 2 * (length + 1) * step)
+            resumes = (least <= after - before) & (after - before <= 2 * (length + 1) * step)
             found = resumes & (outside > 2 * (length - 1) * step)
             stray[timed[run[:, found]]] = True
             backs = np.setdiff1d(backs, first[found] + offset)
@@ -81,14 +88,15 @@ def stray_times(clock: Floats) -> Mask:
 def rows_with_readings(gas: Floats, may_start_late: bool) -> slice:
     """A recording's rows, without a gap at either end that is too long to bridge."""
     start, stop, missing = 0, len(gas), np.isnan(gas)
+    if not missing.any():
+        return slice(None)
     # Any number of rows may go if they hold no reading, but only a few if they hold some.
-    for lacking, is_cheap in ((missing.all(axis=1), True), (missing.any(axis=1), False)):
+    for lacking, most in ((missing.all(axis=1), len(gas)), (missing.any(axis=1), len(gas) // 10)):
         kept = np.flatnonzero(~lacking[start:stop]) + start
-        if len(kept) > 1:
-            for lost, at_start in ((kept[0] - start, True), (stop - 1 - kept[-1], False)):
-                if lost > _LONGEST_BRIDGE_FRAMES and (is_cheap or is_occasional(lost, len(gas))):
-                    start += lost if at_start and may_start_late else 0
-                    stop -= 0 if at_start else lost
+        if len(kept) > 1 and may_start_late and _LONGEST_BRIDGE_FRAMES < kept[0] - start <= most:
+            start = kept[0]
+        if len(kept) > 1 and _LONGEST_BRIDGE_FRAMES < stop - 1 - kept[-1] <= most:
+            stop = kept[-1] + 1
     return slice(start, stop)
 
 

@@ -15,10 +15,12 @@ _DAMAGE = (AttributeError, KeyError, RecursionError, TypeError, ValueError)
 
 
 def read_payload(payload: dict[str, Any]) -> Iterator[Row]:
-    """Frames stand in for lines."""
+    """The file may be one line, so messages count its frames as lines."""
     try:
         interval_s, sensors = float(payload["interval_ms"]) / 1000, payload["sensors"]
-        names = [each["name"] + " (°F)" * (each.get("units") in _FAHRENHEIT) for each in sensors]
+        names = [
+            each["name"] + (" (°F)" if each.get("units") in _FAHRENHEIT else "") for each in sensors
+        ]
         yield Row(0, ["time_s", *names])
         for number, values in enumerate(payload["values"]):
             frame = values if isinstance(values, list) else [values]

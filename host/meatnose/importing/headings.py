@@ -46,7 +46,7 @@ _TIME = (
 _INDEX = "(?<!voc )(?<!nox )(?<!iaq )(?<!quality )index|idx|row|seq|sequence|counter|nomor"
 _OTHER = (
     "year|month|notes?|comments?|remarks?|keterangan|catatan|phase|mode|state|status|step|pump"
-    "|valve|fan|relay|led|buzzer|alarm|batt(ery)?|vbat|vcc|rssi|lux|flow|tvc|cfu|altitude|latitude"
+    "|valve|fan|relay|led|buzzer|alarm|batt(ery)?|vbat|vcc|rssi|lux|flow(rate)?|tvc|cfu|altitude|latitude"
     r"|longitude|press?(ure|i[oó]n|ão)?|baro\w*|[hk]pa|pa$|mbar|\w*druck|tekanan"
 )
 _GASES = (

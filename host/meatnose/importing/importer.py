@@ -100,7 +100,7 @@ class _Import:
     def _collect(self, reading: Reading, path: Path, sheet: Sheet, place: str) -> None:
         if self._collector is None:  # A new data set takes the channels of the first table.
             exists = is_dataset(self._out)
-            channels = load_dataset(self._out).channels if exists else reading.channels
+            channels = load_dataset(self._out).channels if exists else list(reading.channels)
             self._collector = self._collector_for(channels)
         account = TableAccount(
             place, reading.columns, reading.timing, reading.labelling, list(sheet.remarks)
@@ -109,7 +109,7 @@ class _Import:
         self._set_points.watch(reading, place)
         stem = tidy(path.stem if sheet.name is None else f"{path.stem}/{sheet.name}") or "log"
         with _naming(place, self._options, sheet):
-            order = self._collector.order_of(reading.channels)
+            order = self._collector.order_of(list(reading.channels))
             for number, (fields, frames) in enumerate(reading.recordings, start=1):
                 numbered = f"{stem}/{number}" if len(reading.recordings) > 1 else stem
                 name = fields.get("recording") or numbered

@@ -13,7 +13,7 @@ _SAMPLE_ROWS = 40
 # Opening a port lets a few old lines through before the board restarts and prints its header.
 _STALE_ROWS = 5
 _TITLE = re.compile(r"(?=.*([^\W\d]|%))\w[\w%+.-]*(?<!\.)( [\w%+()-]+){0,2}")
-# Shares do not count as a title's words: "Sapi 75% + Babi 25%".
+# A title has up to three words, not counting its shares: "Sapi 75% + Babi 25%".
 _SHARE = re.compile(r" ?(?:[+/:] )?(?<![\w.])\d+(?:\.\d+)? ?%(?: [+/:])?")
 _FIGARO_MODEL = re.compile(r"2[46]\d\d|8\d\d")
 _STATED_LABEL = re.compile(r"(?:label|class|kelas)\s*[:= ]\s*(.+)", re.IGNORECASE)
@@ -35,7 +35,7 @@ class Layout:
         return self.filled_columns[-1] + 1
 
     def aligned(self, cells: list[str]) -> list[str]:
-        """Headings over their columns, where runs of tabs line a table up for the eye."""
+        """Put each heading over its column, in a table that extra tabs have lined up."""
         names = [cell for cell in cells if cell]
         if len(cells) == self.width or len(names) != len(self.filled_columns):
             return cells
@@ -67,7 +67,7 @@ def known_names(cells: list[str]) -> int:
 
 
 def row_weight(cells: list[str], spaced: bool) -> float:
-    """Counting values, not rows, keeps a long preamble of settings from outvoting the table."""
+    """A row's vote on the table's form. Values count, so that many short settings cannot win."""
     values = sum(map(is_value, cells))
     # Any message can be cut at spaces, so there a row that is mostly words hardly counts.
     return values / 1000 if spaced and values <= sum(map(is_words, cells)) else values
@@ -190,8 +190,9 @@ def _refuse_misfit_header(layout: Layout, above: list[Row]) -> None:
         if wordy or known_names(row.cells) > 1:
             raise MeatnoseError(
                 f"line {row.line} looks like a header of {names} names, but the rows under it "
-                f"have {layout.width} cells. Name every column with --columns; if commas are "
-                "both separator and decimal mark, save the file again with semicolons."
+                f"have {layout.width} cells. If commas are both its separator and its decimal "
+                "mark, save the file again with semicolons. If not, name every column with "
+                "--columns."
             )
 
 

@@ -12,16 +12,10 @@ from meatnose.importing.clock import read_clock
 from meatnose.importing.column import Column
 from meatnose.importing.cutting import Stretch, cut
 from meatnose.importing.cycles import check_no_cycle
-from meatnose.importing.damage import (
-    STRAY_TIME,
-    bridge,
-    rows_with_readings,
-    skip_damaged_rows,
-    stray_times,
-)
+from meatnose.importing.damage import bridge, rows_with_readings, skip_damaged_rows, skip_strays
 from meatnose.importing.headings import Role, is_fahrenheit, role_of
 from meatnose.importing.options import ImportOptions
-from meatnose.importing.roles import assign_roles, unconfirmed_channels
+from meatnose.importing.roles import assign_roles
 from meatnose.importing.table import Table
 
 # Beyond these a reading is a sensor's error code, such as -127 or -999.
@@ -29,12 +23,11 @@ _CLIMATE_RANGES = {Role.TEMPERATURE: (-60, 150), Role.HUMIDITY: (0, 110)}
 
 
 class Reading(NamedTuple):
-    channels: list[str]
+    channels: dict[str, Column]
     columns: list[ColumnUse]
     timing: str
     labelling: str
-    unconfirmed: dict[str, Column]  # the channels that the user has not named as gas
-    recordings: list[tuple[dict[str, str], Frames]]  # each with its fields
+    recordings: list[tuple[dict[str, str], Frames]]  # each with its label, specimen, day and unit
 
 
 def read_recordings(
@@ -45,9 +38,7 @@ def read_recordings(
     assign_roles(table, options, unlabelled and not table.titles)
     skip_damaged_rows(table)
     clock, timing = _clock(table, options)
-    if clock is not None:
-        table.skip(stray := stray_times(clock), STRAY_TIME)
-        clock = clock[~stray]
+    clock = None if clock is None else skip_strays(table, clock)
     label_column = table.one(Role.LABEL)
     titled = unlabelled and not label_column and bool(table.titles) and options.breaks != "join"
     stretches = cut(table, clock, options, titled)
@@ -63,7 +54,7 @@ def read_recordings(
     if options.cycles != "keep" and not table.one(Role.RECORDING):
         check_no_cycle(gas)
     temperature, humidity = (_climate(table, role) for role in _CLIMATE_RANGES)
-    channels = _channel_names(table.all(Role.GAS))
+    channels = _name_channels(table.all(Role.GAS))
     recordings = []
     for rows, time_s, given in stretches:
         readings = np.column_stack([values[rows] for values in gas])
@@ -92,25 +83,19 @@ def read_recordings(
     if "label" in stated:
         origin = f"the options, not {origin}" if origin else "the options"
     columns = list(_column_uses(table, channels))
-    doubtful = unconfirmed_channels(table, options)
-    unconfirmed = {
-        name: each
-        for name, each in zip(channels, table.all(Role.GAS), strict=True)
-        if each in doubtful
-    }
-    return Reading(channels, columns, timing, f"from {origin}", unconfirmed, recordings)
+    return Reading(channels, columns, timing, f"from {origin}", recordings)
 
 
-def _channel_names(gas: list[Column]) -> list[str]:
-    names: dict[str, str] = {}
+def _name_channels(gas: list[Column]) -> dict[str, Column]:
+    channels: dict[str, Column] = {}
     for place, column in enumerate(gas, start=1):
         name = base = column.name or f"s{place}"
         repeat = 1
-        while name.casefold() in names:
+        while name.casefold() in map(str.casefold, channels):
             repeat += 1
             name = f"{base}_{repeat}"
-        names[name.casefold()] = name
-    return list(names.values())
+        channels[name] = column
+    return channels
 
 
 def _clock(table: Table, options: ImportOptions) -> tuple[Floats | None, str]:
@@ -155,7 +140,7 @@ def _climate(table: Table, role: Role) -> Floats:
     return np.where(doubtful, np.nan, values)
 
 
-def _column_uses(table: Table, channels: list[str]) -> Iterator[ColumnUse]:
+def _column_uses(table: Table, channels: dict[str, Column]) -> Iterator[ColumnUse]:
     names = iter(channels)
     for column in table.columns:
         if column.role is Role.GAS:

@@ -19,6 +19,9 @@ _PAIR = re.compile(
 )
 _LEADING_TIME = re.compile(rf"(?:{TIME.pattern})(?=[\s,;|]+[^\W\d])")
 _OBJECT = re.compile(r'("?)(\{.*\})\1')  # in quotes as a cell of a table
+# Boards that print their JSON by hand leave a last comma, or write nan, inf or ovf for a number.
+_LAST_COMMA = re.compile(r",\s*}$")
+_NO_NUMBER = re.compile(r"(?<=[:,\[]) *-?(?:nan|inf|ovf)(?= *[,\]}])")
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 
 
@@ -44,7 +47,7 @@ def read_records(sample: Iterable[str], lines: Iterable[Line], remarks: Remarks)
 
 
 def read_json(text: str, remarks: Remarks) -> Iterator[Row]:
-    """A whole file of JSON. Items stand in for lines here, since it may be all on one."""
+    """Read a whole file of JSON. It may be one line, so messages count its items as lines."""
     items = _json_items(text)
     head = list(itertools.islice(items, 2))
     if len(head) == 1 and isinstance(document := head[0], dict):
@@ -57,7 +60,7 @@ def read_json(text: str, remarks: Remarks) -> Iterator[Row]:
             )
         head = lists[0]
     records = (
-        (Line(number, ""), dict(_flatten(item, "column" * (not isinstance(item, dict)))))
+        (Line(number, ""), dict(_flatten(item, "" if isinstance(item, dict) else "column")))
         for number, item in enumerate(itertools.chain(head, items), start=1)
     )
     return _as_rows(records, remarks)
@@ -86,7 +89,7 @@ def _gather_json(lines: Iterable[Line]) -> Iterator[_Record]:
 
 
 def _json_values(text: str, header: str = "") -> dict[str, str]:
-    """Those of a line's object, and of any cells around it."""
+    """The values in a line's JSON object, and in any cells of a table around it."""
     if not (found := _OBJECT.search(text)):
         return {}
     body = found[2].replace('""', '"') if found[1] else found[2]
@@ -95,7 +98,7 @@ def _json_values(text: str, header: str = "") -> dict[str, str]:
     if body.startswith("{'"):  # a dictionary as MicroPython prints it
         body = body.replace("'", '"')
     try:
-        values = dict(_flatten(json.loads(re.sub(r",\s*}$", "}", body))))
+        values = dict(_flatten(json.loads(_NO_NUMBER.sub("NaN", _LAST_COMMA.sub("}", body)))))
     except (ValueError, RecursionError):
         return {}
     before, after, names = map(_cells, (text[: found.start()], text[found.end() :], header))
@@ -160,6 +163,6 @@ def _as_rows(records: Iterator[_Record], remarks: Remarks) -> Iterator[Row]:
     yield Row(1, list(names))
     for line, values in itertools.chain(head, records):
         if values.keys() - names.keys():
-            remarks.add("left out a name that the other lines lack", line.number)
+            remarks.add("left out a value whose name the other lines lack", line.number)
         cells = [values.get(name, "") for name in names]
         yield Row(line.number, cells if any(cells) else [line.text], line.stamp, line.ended)

@@ -2,11 +2,12 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from meatnose.errors import MeatnoseError
-from meatnose.importing.cells import DATE, TIME, date_in, is_value, is_words, read_quantity, tidy
+from meatnose.importing.cells import DATE, TIME, is_value, is_words, tidy
 from meatnose.importing.climate import find_climate
 from meatnose.importing.clock import EPOCH_S
 from meatnose.importing.column import Column
@@ -14,23 +15,13 @@ from meatnose.importing.cycles import KEEP_CYCLE, settle_cycle
 from meatnose.importing.headings import Role, role_of, words_of
 from meatnose.importing.naming import places_of
 from meatnose.importing.options import ImportOptions
-from meatnose.importing.shapes import (
-    FEWEST_ROWS,
-    holds_still,
-    moves_in_steps,
-    only_rises,
-    steady_step,
-)
-from meatnose.importing.sheet import is_occasional
+from meatnose.importing.rivals import choose_among_rivals
+from meatnose.importing.shapes import FEWEST_ROWS, holds_still, only_rises, steady_step
+from meatnose.importing.sheet import HEAD_ROWS, is_occasional
 from meatnose.importing.sizes import check_channel_count
 from meatnose.importing.table import Table
 
-SET_POINT = "as the amount of gas that was offered would, which gives the class away"
-_SET_POINT_ROWS = 10
 _LONG_STEP_ROWS = 20
-# The air around a rig reads within these, and its sensors agree to within this many units.
-_USUAL_CLIMATE = {Role.TEMPERATURE: (1, 50), Role.HUMIDITY: (5, 100)}
-_CLIMATE_AGREEMENT = 12
 _LARGEST_CLASS = 100  # A share of pork in per cent may serve as a class number.
 _COUNTER_NAMES = {"no", "nr", "n", "i", "sample", "frame", "count", "number", "reading"}
 
@@ -38,16 +29,10 @@ _COUNTER_NAMES = {"no", "nr", "n", "i", "sample", "frame", "count", "number", "r
 def assign_roles(table: Table, options: ImportOptions, needs_label: bool) -> None:
     for column in table.columns:
         column.role = _stated_role(column, table)
-    wanted = _wanted_channels(table, options)
-    for column in wanted:
-        column.role = Role.GAS
     for column in table.all(None):
         column.role = _as_counter(column, table, options)
-    for column in table.all(Role.GAS) + table.all(None):
-        # Words and numbers that stay level for long may still be labels, so they are looked at.
-        may_group = not column.role and (column.mostly(is_words) or _marks_parts(column))
-        if wanted and column not in wanted and not may_group:
-            column.role = Role.UNUSED
+    if options.channels:
+        _keep_channels(table, options.channels)
     settle_cycle(table, options.cycles)
     _settle_words(table, needs_label, options)
     timed = bool(table.one(Role.TIME) or table.stamps)
@@ -63,40 +48,33 @@ def assign_roles(table: Table, options: ImportOptions, needs_label: bool) -> Non
         _check_open_column(column, gas, timed)
         if not column.name and any(each.heading for each in table.columns):
             raise column.doubt("has numbers but no name", "time_s", "label", "gas")
-        column.role = Role.UNUSED if wanted else Role.GAS
-    for column in unconfirmed_channels(table, options):
-        is_stepped = moves_in_steps(column.known, _SET_POINT_ROWS)
-        if is_stepped and not all(holds_still(each.known) for each in gas):
-            raise column.doubt(f"leaps between a few levels, {SET_POINT}", "label", "gas")
-    _choose_among_rivals(table)
+        column.role = Role.UNUSED if options.channels else Role.GAS
+    choose_among_rivals(table)
     if not table.one(Role.GAS):
-        raise MeatnoseError("no column is a gas channel. If one is, say so, as in --columns 2=gas.")
+        raise MeatnoseError("no column is a gas channel. If one is, name it with --channels.")
     check_channel_count(len(table.all(Role.GAS)))
 
 
-def unconfirmed_channels(table: Table, options: ImportOptions) -> list[Column]:
-    """The gas channels that the user has not named as such."""
-    return [] if options.channels else [each for each in table.all(Role.GAS) if not each.given]
-
-
-def _wanted_channels(table: Table, options: ImportOptions) -> list[Column]:
-    """A range or a pattern passes over the columns that are known to be something else."""
+def _keep_channels(table: Table, keys: Sequence[str]) -> None:
+    """Apply --channels. A range or a pattern passes over the time, the climate and the like."""
     names, wanted = [column.name for column in table.columns], []
-    for key in options.channels or ():
+    for key in keys:
         columns = [table.columns[at] for at in places_of(tidy(key), names, "--channels")]
         is_single = len(columns) == 1 and "*" not in key
         wanted += [each for each in columns if is_single or each.role in (None, Role.GAS)]
-    if options.channels and not wanted:
-        raise MeatnoseError("--channels picks only columns that are not gas channels.")
-    return wanted
-
-
-def _marks_parts(column: Column) -> bool:
-    return holds_still(column.known) and len(set(column.known.tolist())) > 1
+    for column in table.columns:
+        # Words, and numbers that change only now and then, may be labels. They are judged later.
+        may_label = column.mostly(is_words) or (
+            holds_still(column.known) and np.diff(column.known).any()
+        )
+        if column in wanted:
+            column.role, column.given = Role.GAS, column.given or Role.GAS
+        elif column.role is Role.GAS or (column.role is None and not may_label):
+            column.role = Role.UNUSED
 
 
 def _stated_role(column: Column, table: Table) -> Role | None:
-    """By its name, or by cells that can only be dates or times."""
+    """The role that a column's name gives it, or that its dates or times do."""
     words, role = words_of(column.name), role_of(column.name)
     if column.given is Role.GAS:
         return Role.GAS
@@ -116,14 +94,14 @@ def _stated_role(column: Column, table: Table) -> Role | None:
 
 
 def _settle_words(table: Table, needs_label: bool, options: ImportOptions) -> None:
-    """Find the label among the columns of words, and see that ignoring the rest loses nothing."""
+    """Find the label among the columns of words. Stop if ignoring another could hide something."""
     texts = [column for column in table.all(None) if column.mostly(is_words)]
     channel_count = len(table.all(Role.GAS) + table.all(None)) - len(texts)
     for column in texts:
         column.role = Role.UNUSED
         cells = column.cells[column.cells != ""]
         if not is_occasional(len(column.cells) - len(cells), len(column.cells)):
-            continue  # notes
+            continue  # A column that is mostly empty holds notes.
         changes = np.count_nonzero(cells[1:] != cells[:-1])
         restless = changes > max(1, len(cells) / 2)
         if restless and not column.name and column.mostly(re.compile(r"\d").search):
@@ -153,10 +131,12 @@ def _as_counter(column: Column, table: Table, options: ImportOptions) -> Role | 
     values, words = column.known, words_of(column.name).split()
     step, least = steady_step(values), values.min(initial=np.inf)
     # pandas and R leave the index unnamed, and it keeps its numbers when rows are deleted.
-    is_index = column.number == 1 and not column.name and any(c.heading for c in table.columns)
-    is_index = is_index and only_rises(values) and not (values % 1).any() and least < EPOCH_S[0]
-    if is_index or (
-        len(values) >= 2 * FEWEST_ROWS and least < EPOCH_S[0] and (np.diff(values) == 1).all()
+    is_unnamed = column.number == 1 and not column.name and any(c.heading for c in table.columns)
+    counts = len(values) >= 2 * FEWEST_ROWS and (np.diff(values) == 1).all()
+    if (
+        (counts or (is_unnamed and only_rises(values)))
+        and least < EPOCH_S[0]
+        and not (values % 1).any()
     ):
         return Role.INDEX
     if not step:
@@ -175,9 +155,9 @@ def _ramps(column: Column) -> bool:
 
 
 def _check_open_column(column: Column, gas: list[Column], timed: bool) -> None:
-    """It is gas, unless it stands out from the other channels as a clock or a class number."""
+    """Stop if a column of unknown name behaves like a clock or a class number, unlike the rest."""
     values, others = column.known, [each for each in gas if each is not column]
-    # Beside a real clock, fractions that fall are a sensor that recovers.
+    # If the table has a clock already, fractions that fall steadily are a sensor recovering.
     recovers = timed and (values % 1).any() and np.sign(np.diff(values)).sum() < 0
     if len(values) >= FEWEST_ROWS and _ramps(column) and not recovers:
         alike = all if column is gas[0] or steady_step(values) else any
@@ -186,57 +166,16 @@ def _check_open_column(column: Column, gas: list[Column], timed: bool) -> None:
     is_small = np.isin(values, range(-1, _LARGEST_CLASS + 1)).all()
     is_outermost = not column.name and column in (gas[0], gas[-1])
     is_placed = is_outermost or (column.is_named and holds_still(values, _LONG_STEP_ROWS))
-    # Where the others repeat too, whole counts that flicker or have no name are a quiet sensor.
+    # On a coarse converter every channel repeats its readings, so holding still proves nothing.
     repeats = [np.mean(np.diff(each.numbers.values) == 0) for each in others]
     flickers = 1 in np.abs(np.diff(values)) or not (column.is_named or np.diff(values).any())
     is_quiet = repeats and np.median(repeats) > 1 / 3 and flickers and not (values % 1).any()
     is_odd = is_placed and not is_quiet and not all(holds_still(each.known) for each in others)
-    if _is_identifier(column) or (holds_still(values) and (is_small or is_odd)):
-        raise column.doubt("may be a class number", "label", "recording", "gas")
-
-
-def _choose_among_rivals(table: Table) -> None:
-    """Where several columns could serve one role, keep the best and leave the others unused."""
-    for role in Role:
-        if len(rivals := table.all(role)) < 2 or role in (Role.GAS, Role.INDEX, Role.UNUSED):
-            continue
-        if role is Role.TIME and rivals[0].name and rivals[0].name == rivals[1].name:
-            raise MeatnoseError(
-                f"{rivals[1]} begins what looks like a second table beside the first. "
-                "Import one at a time, dropping the others with - in --columns."
-            )
-        exact = "time s" if role is Role.TIME else role
-        if role in (Role.TIME, Role.DATE):
-            rivals.sort(key=_advances, reverse=True)
-            # A column that seldom moves holds each recording's start, whatever its name.
-            fit = [each for each in rivals if 2 * _advances(each) >= _advances(rivals[0])]
-        else:
-            fit = [each for each in rivals if _is_usual_climate(each, role)] or rivals
-        named = [each for each in fit if words_of(each.name) == exact]
-        kept, *others = [each for each in rivals if each.given][:1] or named[:1] or fit
-        for other in others if role in _USUAL_CLIMATE else ():
-            if abs(_level(kept) - _level(other)) > _CLIMATE_AGREEMENT:
-                raise MeatnoseError(
-                    f"{kept} and {other} could both be the {role}, but they disagree. Say which "
-                    f"one measures the air, as in --columns {other.number}={role}."
-                )
-        for column in rivals:
-            if column is not kept:
-                is_date = role is Role.TIME and column.mostly(date_in)
-                column.role = Role.DATE if is_date else Role.UNUSED
-
-
-def _advances(column: Column) -> int:
-    """On how many rows a clock moves on. A duration, which goes up and down, counts for little."""
-    if column.mostly(read_quantity):
-        return abs(int(np.sign(np.diff(column.known)).sum()))
-    return int(np.count_nonzero(column.cells[1:] != column.cells[:-1]))
-
-
-def _level(column: Column) -> float:
-    return float(np.median(column.known)) if len(column.known) else math.nan
-
-
-def _is_usual_climate(column: Column, role: Role) -> bool:
-    limits = _USUAL_CLIMATE.get(role)
-    return limits is not None and limits[0] <= _level(column) <= limits[1]
+    is_flag = bool(others) and set(values[:HEAD_ROWS].tolist()) == {0, 1}
+    if _is_identifier(column) or is_flag or (holds_still(values) and (is_small or is_odd)):
+        raise column.doubt(
+            "looks more like a class number or a setting than a reading",
+            "label",
+            "recording",
+            "gas",
+        )

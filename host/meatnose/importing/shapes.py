@@ -4,7 +4,7 @@ import numpy as np
 
 from meatnose.dataset.recording import Floats
 
-FEWEST_ROWS = 5  # to tell a shape from chance
+FEWEST_ROWS = 5  # With fewer rows, any shape could be chance.
 
 
 def only_rises(values: Floats) -> bool:
@@ -23,16 +23,6 @@ def steady_step(values: Floats) -> float | None:
     lag = np.ptp(ticks - np.linspace(0, ticks[-1], len(values))[1:])
     is_steady = ticks[-1] >= 0.9 * moves - 1 and lag <= 1 + 0.05 * moves
     return abs(float(step)) if step and is_steady and -step not in changes else None
-
-
-def moves_in_steps(values: Floats, rows: int) -> bool:
-    """Whether it leaps between levels that each last for `rows` rows, as a set point does."""
-    leaps = np.flatnonzero(np.diff(values))
-    if not len(leaps) or np.median(np.diff(leaps, prepend=-1, append=len(values) - 1)) < rows:
-        return False
-    # A coarse or slow sensor holds still too, but then moves by one count or by a small share.
-    sizes = np.abs(np.diff(values)[leaps])
-    return bool(np.median(sizes) >= 0.1 * np.abs(values).max() and (sizes != 1).any())
 
 
 def holds_still(values: Floats, rows: int = FEWEST_ROWS) -> bool:

@@ -8,7 +8,7 @@ def check_channel_count(count: int) -> None:
     if count > limits.DATASET_CHANNELS:
         raise MeatnoseError(
             f"it has {count:,} or more gas channels, and a data set has at most "
-            f"{limits.DATASET_CHANNELS}. Each row must be one frame. --columns can drop some."
+            f"{limits.DATASET_CHANNELS}. Each row must be one frame. Pick some with --channels."
         )
 
 
@@ -16,7 +16,7 @@ def check_frame_count(count: int) -> None:
     if count > limits.RECORDING_FRAMES:
         raise MeatnoseError(
             f"a recording has at most {limits.RECORDING_FRAMES:,} frames. If the file holds "
-            "several, give it a recording column, or give --breaks split."
+            "several, add a column called recording, or give --breaks split to part them by time."
         )
 
 

@@ -77,7 +77,7 @@ def _folder(root: Path, one_of_several: bool, left_out: dict[str, str]) -> Itera
         raise MeatnoseError(f"{root} is a data set already, not a folder of logs.")
     listed = read_labels(root)
     for path in _logs_in(root, left_out):
-        # Deeper down, the label could be either folder.
+        # A file that lies deeper has two folders, and either could be its label.
         depth = len(path.relative_to(root).parts)
         name = tidy(Path(os.path.abspath(path)).parent.name)
         labelled = (depth == 2 or (depth == 1 and one_of_several)) and not _SPLITS.fullmatch(name)

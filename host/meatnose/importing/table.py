@@ -70,7 +70,8 @@ def read_table(sheet: Sheet, options: ImportOptions) -> Table | None:
     given, units = given_names(headings, layout, options), _padded(layout.units, layout.width)
     names = [name or heading for name, heading in zip(given, headings, strict=True)]
     roles = [role_of(names[at]) for at in layout.value_columns if names[at] != "-"]
-    check_channel_count(roles.count(Role.GAS) + max(0, roles.count(None) - _OPEN_COLUMNS))
+    if not options.channels:
+        check_channel_count(roles.count(Role.GAS) + max(0, roles.count(None) - _OPEN_COLUMNS))
     table = Table(sheet.remarks, titles={0: layout.title} if layout.title else {})
     for row in head[: layout.start]:
         if row is not layout.header:
@@ -126,7 +127,7 @@ def _readings(rows: Iterable[Row], layout: Layout, table: Table) -> Iterator[Row
             above, count = cells, count + 1
         elif not (first := next(filter(None, cells), "")):
             table.remarks.add("skipped an empty row", row.line)
-        # A class could be called "max", but then the first row would say so too.
+        # A class could be called "max", but then the row above would hold that word too.
         elif count and first not in above and _SUMMARY.fullmatch(first):
             table.remarks.add("skipped a summary row", row.line)
         elif [*filter(None, cells)] == [*filter(None, header)]:
@@ -156,7 +157,7 @@ def _readings(rows: Iterable[Row], layout: Layout, table: Table) -> Iterator[Row
     if torn and not is_occasional(len(torn), count + len(torn)):
         raise MeatnoseError(
             f"{len(torn):,} rows, the first on line {torn[0]}, do not have the table's "
-            f"{layout.filled_width} cells. That is too many to skip."
+            f"{layout.filled_width} cells. That is too many to skip, so mend or delete them."
         )
     table.remarks.add("skipped a row with too few or too many cells", *torn)
 

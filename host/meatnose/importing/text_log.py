@@ -53,7 +53,8 @@ def read_text_log(path: Path, encoding: str) -> Iterator[Sheet]:
         sample = _sample(_blocks(file))
         named = {text: values for text in sample if (values := records.named_values(text))}
         separator, bare = _separator({text: sample[text] for text in sample if text not in named})
-        # Settings come once. Messages may come often, but name no gas.
+        # A line that comes once is a setting, so it hardly counts. A message may come often,
+        # but it names no gas.
         weight = sum(len(values) * (sample[text] - 0.9) for text, values in named.items())
         roles = {role_of(name) for values in named.values() for name in values}
         if weight > bare and (Role.GAS in roles or bare < _FEWEST_VALUES):
@@ -109,7 +110,7 @@ def _rows(blocks: Iterable[_Block], separator: str, remarks: Remarks) -> Iterato
     harmless = f"{string.digits}.:+-\n{letters}{separator}".encode()
 
     def is_plain(block: _Block) -> bool:
-        """Whether the separator is all that it takes to cut it, which is ten times as quick."""
+        """Whether `str.split` can cut it into cells, which is ten times as quick as `_split`."""
         return block[1][-1] == "\n" and not block[1].encode().translate(None, harmless)
 
     for plain, run in itertools.groupby(blocks, is_plain):
@@ -152,7 +153,7 @@ def _split(text: str, separator: str) -> list[str]:
 
 
 def _separator(sample: dict[str, int]) -> tuple[str, float]:
-    """The separator that most of the values lie between, and the weight of its rows."""
+    """Let the lines vote for a separator. Return the winner, and the weight of its votes."""
     votes = dict.fromkeys(",\t;| ", 0.0)
     for text, count in sample.items():
         cuts = {each: cells for each in "\t;|, " if len(cells := _split(text, each)) > 1}

@@ -40,7 +40,7 @@ def test_stray_times_are_skipped_and_listed(tmp_path, case, options):
     assert dataset.recordings[0].label == "spoiled"
     assert_array_equal(only_frames(dataset).gas, np.delete(GAS, rows, axis=0))
     assert_array_equal(only_frames(dataset).time_s, times - times[0])
-    assert ", ".join(str(row + 2) for row in rows) in printed.partition("out of order")[2]
+    assert ", ".join(str(row + 2) for row in rows) in printed.partition("does not fit")[2]
 
 
 def test_a_stray_time_in_a_log_with_the_newest_row_first(tmp_path):
@@ -77,3 +77,8 @@ def test_start_stamps_alone_never_join_recordings(tmp_path):
     assert "Give --rate" in refuse_text(tmp_path, text, "--breaks=split")
     dataset, _ = import_text(tmp_path, text, "--breaks=split", "--rate=1")
     assert [each.frames for each in dataset.recordings] == [5] * 4
+
+
+def test_a_clock_that_is_set_back_is_a_break_and_no_stray(tmp_path):
+    text = log(lambda t, a, **_: f"{1800 * (t - 2 if t > 9 else t)},{a}", "time_s,MQ2")
+    assert "the time goes back by 1800 s" in refuse_text(tmp_path, text, "--label=x")

@@ -72,6 +72,7 @@ def test_a_sensor_of_an_unknown_name_may_recover_steadily(tmp_path):
     ("name", "cell"),
     [
         ("y", lambda t: 2),
+        ("risk", lambda t: t * t % 3),
         ("pork10", lambda t: 1),
         ("Y1", lambda t: 2),
         ("sample_id", lambda t: 4000 + t * t % 7),
@@ -205,7 +206,7 @@ def test_short_ways_to_keep_some_channels(tmp_path, option):
 
 @pytest.mark.parametrize(
     "option",
-    ["--channels=MQ9", "--channels=3-2", "--channels=9-40", "--channels=te*", "--columns=2-3=a"],
+    ["--channels=MQ9", "--channels=3-2", "--channels=9-40", "--columns=2-3=a"],
 )
 def test_a_choice_of_columns_that_cannot_be_met_is_refused(tmp_path, option):
     assert option.partition("=")[0] in refuse_text(tmp_path, DERIVED, option)
@@ -220,7 +221,7 @@ def test_a_set_point_that_is_named_like_a_gas_is_asked_about(tmp_path):
     levels = np.repeat([0, 2.22, 8.89, 0], 15)
     rows = (f"{t},{level},{400 + t * t % 11}\n" for t, level in enumerate(levels))
     text = "time_s,CO (ppm),R1\n" + "".join(rows)
-    assert "(CO (ppm)) leaps between a few levels" in refuse_text(tmp_path, text, "--label=x")
+    assert "(CO (ppm)) only leaps between levels" in refuse_text(tmp_path, text, "--label=x")
     assert import_text(tmp_path / "a", text, "--label=x", "--columns=2=-")[0].channels == ("R1",)
     assert len(import_text(tmp_path / "b", text, "--label=x", "--columns=2=gas")[0].channels) == 2
 
@@ -230,12 +231,12 @@ def test_a_set_point_with_one_level_in_each_file_is_asked_about(tmp_path):
         text = log(f"{ROW},{level}", f"{HEADER},CO (ppm)", shift=shift)
         save(tmp_path / f"logs/at {level}/log.csv", text)
     message = refusal("import", tmp_path / "logs", "--out", tmp_path / "set")
-    assert "(CO (ppm)) has one level in each recording" in message
+    assert "(CO (ppm)) only leaps between levels" in message
     assert not (tmp_path / "set").exists()
     assert len(import_into(tmp_path, tmp_path / "logs", "--channels=MQ*")[0].channels) == 3
 
 
-@pytest.mark.parametrize("levels", [(400, 412, 405, 431), (0, 1, 0, 1)], ids=["slow", "coarse"])
+@pytest.mark.parametrize("levels", [(400, 412, 405, 431), (0, 1, 0, 1), (0.04, 0.05, 0.04)])
 def test_a_sensor_that_holds_its_readings_is_no_set_point(tmp_path, levels):
     rows = (f"{t},{level},{400 + t * t % 11}\n" for t, level in enumerate(np.repeat(levels, 15)))
     dataset, _ = import_text(tmp_path, "time_s,CO2,R1\n" + "".join(rows), "--label=x")

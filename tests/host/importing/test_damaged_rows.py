@@ -100,3 +100,19 @@ def test_one_dead_channel_may_cost_only_a_few_rows(tmp_path, lost, frames):
         assert import_text(tmp_path, text, "--label=x")[0].recordings[0].frames == frames
     else:
         assert "--channels" in refuse_text(tmp_path, text, "--label=x")
+
+
+@pytest.mark.parametrize("cell", ["nan", "inf", "ovf"])
+def test_json_with_a_failed_reading_keeps_its_frame(tmp_path, cell):
+    text = log('{{"t": {t}, "MQ2": {a}, "MQ4": {b}}}').replace('"MQ4": 298', f'"MQ4": {cell}')
+    dataset, printed = import_text(tmp_path, text, "--label=x")
+    assert_array_equal(only_frames(dataset).gas[:, 0], GAS[:, 0])
+    assert "bridged a missing reading of channel MQ4: line 6" in printed
+
+
+def test_a_channel_that_swings_around_zero_tears_no_row(tmp_path):
+    swings = [0 if t == 5 else (0.8 + t % 3 / 50) * (-1) ** t for t in range(20)]
+    text = log(lambda t, a, **_: f"{t},{swings[t]:.2f},{a}", "time_s,s1,MQ2").replace(
+        ",419\n", ",\n"
+    )
+    assert import_text(tmp_path, text, "--label=x")[0].recordings[0].frames == 20

@@ -186,3 +186,10 @@ def test_a_workbook_that_overstates_its_size_is_read(tmp_path, low_limit):
 def test_the_count_never_adds_up_several_recordings(tmp_path, low_limit, form, labels):
     name, content = FORMS[form](list(zip(labels, (1400, 2, 1400), strict=True)), after=False)
     assert len(import_into(tmp_path, save(tmp_path / name, content), "--rate=1")[0].recordings) == 3
+
+
+def test_a_table_with_too_many_channels_can_give_some(tmp_path):
+    rows = "".join(",".join([str(a)] * 70) + "\n" for a, _ in readings(20))
+    log = save(tmp_path / "log.csv", ",".join(f"MQ{at}" for at in range(70)) + "\n" + rows)
+    dataset, _ = import_into(tmp_path, log, "--label=x", "--rate=1", "--channels=3-4")
+    assert dataset.channels == ("MQ2", "MQ3")
