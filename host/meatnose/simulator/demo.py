@@ -39,7 +39,7 @@ _SECOND_ARRAY = Individual(1)
 class Demo:
     """The steps, in the order in which they are taken."""
 
-    def __init__(self, out: Path, unit: SimulatedUnit, front_end: FrontEnd) -> None:
+    def __init__(self, out: Path, unit: SimulatedUnit, front_end: FrontEnd = SILENT) -> None:
         self._front_end = front_end
         self._out = out
         self._unit = unit
