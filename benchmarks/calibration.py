@@ -45,7 +45,7 @@ LATER_DAYS = 5
 def calibrated(dataset: Dataset, roles: Roles) -> tuple[Fit, CrossValidation]:
     """What `calibrate` fits and checks, without its evaluation of the source."""
     source = replace(dataset, recordings=tuple(filter(roles.is_source, dataset.recordings)))
-    return transfer(dataset, roles, select(source, OPTIONS), OPTIONS, set())
+    return transfer(dataset, roles, select(source, OPTIONS), OPTIONS)
 
 
 def twin(folder: Path) -> bool:

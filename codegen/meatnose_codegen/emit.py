@@ -50,10 +50,9 @@ def emit_module(
 ) -> str:
     """A module that imports nothing from the project. Raises OverflowError if it could overflow.
 
-    A function that ends in scores is called as `f(features, scores)`, and one that ends in a
-    distance as `f(features)`. Features are an array("H") and scores an array("I"). With `pages`,
-    the module reads its tables from their file, which must lie beside it, and only the constants
-    lead to its functions.
+    A function is called as `f(features, scores)`, with an array("H") and an array("I"). With
+    `pages`, the module reads its tables from their file, which must lie beside it, and only the
+    constants lead to its functions.
     """
     for function in functions.values():
         function.check_bounds()
@@ -136,10 +135,7 @@ def _function(name: str, function: Function, table_name: _TableName) -> str:
     def text(argument: Argument) -> str:
         return str(argument) if isinstance(argument, int) else table_name(argument)
 
-    if function.stages[-1].size:
-        signature = f"def {name}(features: array, scores: array) -> None:"
-    else:
-        signature = f"def {name}(features: array) -> int:"
+    signature = f"def {name}(features: array, scores: array) -> None:"
     return "\n".join([signature, *_statements(function, text)])
 
 
@@ -161,8 +157,7 @@ def _paged_functions(
                 return f"_BUFFER_{pages.tables[name].index(argument)}"
             return table_name(argument)
 
-        scores = "scores, " if function.stages[-1].size else ""
-        lines = [f"def run(features, {scores}start=start):", "    numbers = _PAGER.read(start)"]
+        lines = ["def run(features, scores, start=start):", "    numbers = _PAGER.read(start)"]
         return "\n".join([*lines, *_statements(function, text), "return run"])
 
     makers: dict[str, str] = {}
@@ -181,10 +176,7 @@ def _statements(function: Function, text: Callable[[Argument], str]) -> Iterator
     for number, stage in enumerate(function.stages):
         arguments = [*_REGISTERS, source, *map(text, stage.arguments())]
         source = "scores" if stage is function.stages[-1] else _VECTORS[number % 2]
-        if stage.size:
-            yield f"    {stage.kernel}({', '.join(arguments)}, {source})"
-        else:
-            yield f"    return {stage.kernel}({', '.join(arguments)})"
+        yield f"    {stage.kernel}({', '.join(arguments)}, {source})"
 
 
 def _buffer_literal(size: int) -> str:

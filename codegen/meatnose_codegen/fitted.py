@@ -1,6 +1,7 @@
 """Fitted estimators as plain floating-point arrays: what is quantised, stored and exported."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from typing import Annotated, Any
 
@@ -18,7 +19,7 @@ Stored = Annotated[
 ]
 
 # In standard deviations. A sample that is further from a class is scored as if it were this far.
-FARTHEST_DEVIATIONS = 362
+FARTHEST_DEVIATIONS = 181
 
 
 def squared_distances(points: Floats, others: Floats) -> Floats:
@@ -73,10 +74,11 @@ class Classifier:
 
 
 @dataclass(frozen=True)
-class Gaussians:
-    """A normal distribution of the projected features for each class: the model behind QDA.
+class Distributions:
+    """A multivariate Student t of the projected features for each class: the model behind QDA.
 
-    `channels` lists the features of each channel. Without a channel, a Gaussian is the marginal
+    Far from every class a Gaussian grows ever surer of the nearest, and a t grows less sure.
+    `channels` lists the features of each channel. Without a channel, a distribution is the marginal
     one of the other features, so these parameters hold every view.
     """
 
@@ -84,46 +86,49 @@ class Gaussians:
     means: Stored  # (classes, features)
     covariances: Stored  # (classes, features, features), or just one that all classes share
     channels: tuple[tuple[int, ...], ...]
+    degrees_of_freedom: int | None = None  # None for a Gaussian, which has infinitely many
 
     @property
-    def views(self) -> list[list[int]]:
-        """The features of each view: first all of them, and then those without each channel."""
-        everything = range(self.means.shape[1])
-        return [[n for n in everything if n not in omitted] for omitted in ((), *self.channels)]
+    def view_sizes(self) -> Floats:
+        """The number of features in each view: first all, and then without each channel."""
+        return np.asarray(self.means.shape[1] - np.array([0.0, *map(len, self.channels)]))
 
-    def log_determinants(self, view: list[int]) -> Floats:
-        each: Floats = np.linalg.slogdet(self.covariances[:, view][:, :, view])[1]
-        return np.broadcast_to(each, len(self.means))
+    @cached_property
+    def log_determinants(self) -> Floats:
+        """(views, classes)"""
+        whole = np.linalg.slogdet(self.covariances)[1]
+        omitted = np.linalg.slogdet(self._omitted_precisions)[1].T if self.channels else ()
+        by_view = np.array([whole, *(whole + each for each in omitted)])
+        return np.broadcast_to(by_view, (len(by_view), len(self.means)))
 
     def scores(self, features: Numbers) -> Floats:
         """Each class's log-likelihood, but for a constant."""
-        return self._scores(self.projection(features), self.views[0])
+        return replace(self, channels=()).view_scores(features)[0][:, 0]
 
-    def view_scores(self, features: Numbers) -> Floats:
-        """(recordings, views, classes)"""
-        inputs = self.projection(features)
-        return np.stack([self._scores(inputs, view) for view in self.views], axis=1)
+    def view_scores(self, features: Numbers) -> tuple[Floats, Floats]:
+        """The scores as (recordings, views, classes), and the first view's squared distances."""
+        deviations = self.projection(features) - self.means[:, None]
+        weighted = deviations @ self._precisions
+        squares = (weighted * deviations).sum(axis=2)[:, None]
+        if self.channels:
+            # A marginal's distance is the whole one, less the omitted channel's Schur complement.
+            parts = weighted[..., self.channels].swapaxes(1, 2)
+            omitted = (parts @ np.linalg.inv(self._omitted_precisions) * parts).sum(axis=3)
+            squares = np.concatenate([squares, squares - omitted], axis=1)
+        squares = costs = np.clip(squares.T, 0, FARTHEST_DEVIATIONS**2)
+        if freedom := self.degrees_of_freedom:
+            costs = (freedom + self.view_sizes[:, None]) * np.log1p(squares / freedom)
+        return -(costs + self.log_determinants) / 2, squares[:, 0]
 
-    def _scores(self, inputs: Floats, view: list[int]) -> Floats:
-        deviations = inputs[:, view] - self.means[:, None, view]
-        precisions = np.linalg.inv(self.covariances[:, view][:, :, view])
-        squares = (deviations @ precisions * deviations).sum(axis=2).T
-        scores: Floats = np.minimum(squares, FARTHEST_DEVIATIONS**2) + self.log_determinants(view)
-        return -scores / 2
+    @cached_property
+    def _precisions(self) -> Floats:
+        return np.asarray(np.linalg.inv(self.covariances))
 
-
-@dataclass(frozen=True)
-class Distance:
-    """The least squared distance from projected features to a point, over that point's scale."""
-
-    projection: Projection
-    points: Stored
-    scales: Stored
-
-    def __call__(self, features: Numbers) -> Floats:
-        squares = squared_distances(self.projection(features), self.points)
-        nearest: Floats = (squares / self.scales).min(axis=1)
-        return nearest
+    @cached_property
+    def _omitted_precisions(self) -> Floats:
+        """(classes, channels, width, width): each channel's own block."""
+        features = np.array(self.channels)
+        return self._precisions[:, features[:, :, None], features[:, None, :]]
 
 
 def from_estimator(projection: Projection, estimator: Any) -> Classifier:

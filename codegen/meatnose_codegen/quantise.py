@@ -1,23 +1,25 @@
-"""Floating-point classifiers and distances -> integer stages, as finely as 32 bits allow."""
+"""Floating-point classifiers -> integer stages, as finely as 32 bits allow."""
 
 import math
 
 import numpy as np
 
-from meatnose_codegen.fitted import Classifier, Distance, Floats, Gaussians, Projection
+from meatnose_codegen.fitted import Classifier, Distributions, Floats, Projection
 from meatnose_codegen.stages import (
     BASIS_BITS,
     FEATURE_LIMIT,
-    FULL_WEIGHT,
     KERNEL_BITS,
+    LOG_BITS,
+    LOG_ONE_BITS,
     STANDARDISE_GAIN,
+    WEIGHT_BITS,
     WORD_LIMIT,
     ZERO,
     Affine,
     Function,
     Integers,
+    Likelihoods,
     Mahalanobis,
-    Nearest,
     RbfDuels,
     Stage,
     Standardise,
@@ -34,11 +36,12 @@ _COORDINATE_LIMIT = 16383
 _LENGTH_BITS = (8, 13)
 # A whitened standard deviation. A distance stops growing at FARTHEST, which is 181 of them.
 _DEVIATION = 64
+DISTANCE_UNIT = _DEVIATION**2
 
 
-def quantise_classifier(classifier: Classifier | Gaussians) -> Function:
-    if isinstance(classifier, Gaussians):
-        return _gaussians(classifier, classifier.views[:1])
+def quantise_classifier(classifier: Classifier | Distributions) -> Function:
+    if isinstance(classifier, Distributions):
+        return _distributions(classifier, views=1, distances=0)
     projection = classifier.projection
     stages: list[Stage]
     if classifier.vectors is None:
@@ -53,31 +56,16 @@ def quantise_classifier(classifier: Classifier | Gaussians) -> Function:
     return Function(tuple(stages), unit)
 
 
-def quantise_views(gaussians: Gaussians) -> Function:
-    """Its scores are those of every class in the first view, then in the second, and so on."""
-    return _gaussians(gaussians, gaussians.views)
+def quantise_views(distributions: Distributions) -> Function:
+    """Its scores are those of every class in the first view, then in the second, and so on.
+
+    After them come the first view's squared distances, in units of DISTANCE_UNIT.
+    """
+    return _distributions(distributions, len(distributions.view_sizes), len(distributions.means))
 
 
-def quantise_distance(distance: Distance, largest_limit: float) -> Function:
-    """`largest_limit` is the largest value that the distance will be compared with."""
-    least_scale = distance.scales.min()
-    radius = math.sqrt(largest_limit * distance.scales.max())
-    extent = max(np.abs(distance.points).max(), 2 * radius, 1e-9)
-    components = distance.projection.axes
-    stages, unit = _project(
-        distance.projection,
-        components,
-        np.zeros(len(components)),
-        _COORDINATE_LIMIT // 2 / extent,
-        _COORDINATE_LIMIT,
-    )
-    weights = np.maximum(_rounded(FULL_WEIGHT * least_scale / distance.scales), 1)
-    nearest = Nearest(_rounded(distance.points * unit), weights, ZERO // 2)
-    return Function((*stages, nearest), float(unit**2 * least_scale))
-
-
-def _gaussians(gaussians: Gaussians, views: list[list[int]]) -> Function:
-    projection, count = gaussians.projection, gaussians.means.shape[1]
+def _distributions(distributions: Distributions, views: int, distances: int) -> Function:
+    projection, count = distributions.projection, distributions.means.shape[1]
     stages: list[Stage]
     if projection.components is None:
         standardise, zeros, steps = _standardise(projection)
@@ -89,25 +77,41 @@ def _gaussians(gaussians: Gaussians, views: list[list[int]]) -> Function:
         )
         steps = np.full(count, 1 / unit)
 
-    order = np.concatenate(gaussians.channels or [np.arange(count)])
-    centres = np.clip((gaussians.means - zeros) / steps, -_STANDARD_LIMIT, _STANDARD_LIMIT)
-    covariances = gaussians.covariances / np.outer(steps, steps)
+    order = np.concatenate(distributions.channels or [np.arange(count)])
+    centres = np.clip((distributions.means - zeros) / steps, -_STANDARD_LIMIT, _STANDARD_LIMIT)
+    covariances = distributions.covariances / np.outer(steps, steps)
     whitening = np.tril(np.linalg.inv(np.linalg.cholesky(covariances[:, order][:, :, order])))
     largest_sum = ZERO // (2 * _STANDARD_LIMIT) - count
     shift = int(math.log2(largest_sum / _DEVIATION / np.abs(whitening).sum(axis=2).max()))
 
-    width = count // max(len(gaussians.channels), 1)
-    offsets = -np.array([gaussians.log_determinants(view) for view in views])
-    stage = Mahalanobis(
+    width = count // max(len(distributions.channels), 1)
+    squares = Mahalanobis(
         order,
         _rounded(centres[:, order]),
         _rounded(whitening * _DEVIATION * 2**shift),
-        _rounded(_bases(whitening, width) * 2**BASIS_BITS) if len(views) > 1 else None,
-        _rounded(offsets * _DEVIATION**2),
+        _rounded(_bases(whitening, width) * 2**BASIS_BITS) if views > 1 else None,
+        views,
         width,
         shift,
     )
-    return Function((*stages, stage), 2 * _DEVIATION**2)
+    return Function(
+        (*stages, squares, _likelihoods(distributions, views, distances)), 2 * DISTANCE_UNIT
+    )
+
+
+def _likelihoods(distributions: Distributions, views: int, distances: int) -> Likelihoods:
+    freedom = distributions.degrees_of_freedom or 0
+    knee, offsets = freedom * DISTANCE_UNIT, -distributions.log_determinants[:views]
+    # The kernel's logarithm is to base 2, and of its argument over 2**LOG_ONE_BITS.
+    weights = (freedom + distributions.view_sizes[:views]) * math.log(2)
+    if freedom:
+        offsets = offsets + weights[:, None] * (math.log2(knee) - LOG_ONE_BITS)
+    return Likelihoods(
+        _rounded(weights * DISTANCE_UNIT * 2.0 ** (WEIGHT_BITS - LOG_BITS)),
+        knee,
+        _rounded(offsets * DISTANCE_UNIT),
+        distances,
+    )
 
 
 def _bases(whitening: Floats, width: int) -> Floats:

@@ -24,7 +24,9 @@ KERNEL_BITS = 15
 BASIS_BITS = 13
 RADIUS = 16383
 FARTHEST = 1 << 27
-FULL_WEIGHT = 256
+LOG_ONE_BITS = 14
+LOG_BITS = 12
+WEIGHT_BITS = 8
 _STEPS_PER_UNIT = 32
 # Past this squared distance, exp(-d) rounds to nothing in KERNEL_BITS.
 _KERNEL_REACH = 11
@@ -101,10 +103,14 @@ class Affine:
 
     def arguments(self) -> list[Argument]:
         height, width = self.weights.shape
-        rows: list[Argument] = [width, 0, _words(self.weights)]
-        if height == width and not np.triu(self.weights, 1).any():
-            rows = [1, 1, _words(self.weights[np.tril_indices(height)])]
-        return [*rows, _long_words(self.offsets), height, self.shift, self.limit]
+        return [
+            width,
+            _words(self.weights),
+            _long_words(self.offsets),
+            height,
+            self.shift,
+            self.limit,
+        ]
 
 
 @dataclass(frozen=True)
@@ -169,18 +175,18 @@ class Vote:
 
 @dataclass(frozen=True)
 class Mahalanobis:
-    kernel: ClassVar[str] = "_gaussians"
+    kernel: ClassVar[str] = "_mahalanobis"
     order: Integers
     centres: Integers  # (classes, features), in that order
     whitening: Integers  # (classes or 1, features, features), lower triangular
     bases: Integers | None  # the same shape; None where no view omits a channel
-    offsets: Integers  # (views, classes)
+    views: int
     width: int
     shift: int
 
     @property
     def size(self) -> int:
-        return self.offsets.size
+        return self.views * len(self.centres)
 
     def bound(self, inputs: int) -> int:
         deviation = inputs + _largest(self.centres)
@@ -193,7 +199,7 @@ class Mahalanobis:
             growth = max((length / (1 << BASIS_BITS)) ** 2, 1) * 2 - 1
             longest = math.sqrt(count) * (RADIUS + 2 * self.width) * growth**self.width
             _require(math.ceil(2 * length * longest), WORD_LIMIT, "a projection")
-        return FARTHEST + _largest(self.offsets)
+        return FARTHEST
 
     def arguments(self) -> list[Argument]:
         classes, count = self.centres.shape
@@ -206,9 +212,8 @@ class Mahalanobis:
             whitening,
             whitening if self.bases is None else _words(self.bases[:, *columns]),
             len(rows[0]) if len(self.whitening) > 1 else 0,
-            _long_words(self.offsets),
             classes,
-            len(self.offsets),
+            self.views,
             self.width,
             self.shift,
             Scratch(3 * count),
@@ -216,29 +221,39 @@ class Mahalanobis:
 
 
 @dataclass(frozen=True)
-class Nearest:
-    kernel: ClassVar[str] = "_nearest"
-    size: ClassVar[int] = 0  # it returns its one result
-    points: Integers
-    weights: Integers
-    far: int
+class Likelihoods:
+    kernel: ClassVar[str] = "_likelihoods"
+    weights: Integers  # of each view's logarithm
+    knee: int  # 0 for Gaussians
+    offsets: Integers  # (views, classes)
+    distances: int  # how many of the squares are handed on
+
+    @property
+    def size(self) -> int:
+        return self.offsets.size + self.distances
 
     def bound(self, inputs: int) -> int:
-        _require(_largest(self.weights), FULL_WEIGHT, "a point's weight")
-        _require(self.far + (inputs + _largest(self.points)) ** 2, WORD_LIMIT, "a distance")
-        return self.far
+        cost = inputs
+        if self.knee:
+            _require(1 << LOG_ONE_BITS, self.knee, "the logarithm's 1")
+            _require(inputs + self.knee, WORD_LIMIT, "a logarithm's argument")
+            weighted = (31 - LOG_ONE_BITS << LOG_BITS) * _largest(self.weights)
+            _require(weighted, WORD_LIMIT, "a weighted logarithm")
+            cost = weighted >> WEIGHT_BITS
+        return max(inputs, cost + _largest(self.offsets))
 
     def arguments(self) -> list[Argument]:
-        count, width = self.points.shape
-        return [width, _words(np.column_stack([self.points, self.weights])), count, self.far]
+        views, classes = self.offsets.shape
+        tables = _words(self.weights, 0), _long_words(self.offsets)
+        return [tables[0], self.knee, tables[1], classes, views, self.distances]
 
 
-Stage = Standardise | Affine | RbfDuels | Vote | Mahalanobis | Nearest
+Stage = Standardise | Affine | RbfDuels | Vote | Mahalanobis | Likelihoods
 
 
 @dataclass(frozen=True)
 class Function:
-    """Stages that run in turn, from features to scores or to a distance."""
+    """Stages that run in turn, from features to scores."""
 
     stages: tuple[Stage, ...]
     unit: float  # the integer that stands for 1.0 of the floating-point result

@@ -1,8 +1,22 @@
 """A verdict in the words of the unit's screen."""
 
+import re
+
 from meatnose_firmware.screening.verdict import DECIDED
 
 PORK = "PORK"  # unless a model has a word of its own
+UNSURE_REASONS = {
+    "margin": "the evidence was too close to call",
+    "views": "the verdict would have rested on one sensor",
+    "onset": "the odour's arrival could not be timed",
+    "unknown_odour": "the odour was unlike the training recordings",
+    "no_response": "the sensors hardly responded",
+    "climate": "the temperature or humidity was outside the trained range",
+    "baseline": "the clean air read outside the trained range",
+}
+_PORK_WORDS = re.compile(
+    r"pork|babi|celeng|swine|bacon|(?<![a-z])(pig|boar|ham|lard)(?![a-z])", re.I
+)
 
 
 def verdict_words(
@@ -14,3 +28,15 @@ def verdict_words(
         # As on the screen, a user's word must not pass for a verdict of ours.
         return f'class "{predicted}"'
     return f"{'' if adulterated else 'NO '}{finds or PORK} FOUND"
+
+
+def describe_reason(reason: str) -> str:
+    """Why a test was not decided."""
+    if reason == "lost_frames":
+        return "the recording ended before a verdict"
+    return UNSURE_REASONS.get(reason, f"a sensor was {reason}")
+
+
+def names_pork(label: str) -> bool:
+    """UNSURE never hints at pork, so a model with such a label makes no guesses."""
+    return bool(_PORK_WORDS.search(label))

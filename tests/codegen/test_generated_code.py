@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import multivariate_normal
+from scipy.stats import multivariate_t
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.svm import SVC
@@ -14,8 +14,8 @@ from meatnose import viper
 from meatnose.model.features import Recipe
 from meatnose.training.fitting.estimators import Candidate, fit_classifier
 from meatnose_codegen.emit import emit_module
-from meatnose_codegen.fitted import Distance, Projection, from_estimator
-from meatnose_codegen.quantise import quantise_classifier, quantise_distance, quantise_views
+from meatnose_codegen.fitted import Projection, from_estimator
+from meatnose_codegen.quantise import DISTANCE_UNIT, quantise_classifier, quantise_views
 from meatnose_codegen.stages import Function
 from meatnose_firmware.screening.verdict import SCORE_ZERO
 from tests.support.micropython import run_script
@@ -146,28 +146,6 @@ def test_export_refuses_a_model_that_could_overflow(kind):
         emit_module({"score": Function((standardise, heavy, *rest), 1)}, {})
 
 
-@given(seed=st.integers(0, 999), width=st.integers(1, 12), gain=st.sampled_from([0.1, 1, 30]))
-def test_distances_follow_floating_point_and_stay_far_at_the_rails(seed, width, gain):
-    features, _ = overlapping_classes(seed, 3, width, count=30)
-    rotation = np.linalg.qr(np.random.default_rng(seed).normal(size=(width, width)))[0]
-    projection = Projection(features.mean(axis=0), features.std(axis=0), gain * rotation)
-    distance = Distance(projection, projection(features[:10]), np.linspace(1, 4, 10))
-    limit = distance(features).max()
-    function = quantise_distance(distance, limit)
-    module = load(
-        emit_module({"far": function}, {}), ptr16=checked_pointer("H"), ptr32=checked_pointer("I")
-    )
-
-    def measured(rows):
-        return np.array([module["far"](array("H", map(int, row))) for row in rows]) / function.unit
-
-    assert np.sqrt(measured(features)) == pytest.approx(
-        np.sqrt(distance(features)), abs=0.01 * gain * width**0.5, rel=0.005
-    )
-    rails = np.array([np.zeros(width), np.full(width, 65535)])
-    assert ((measured(rails) > limit) == (distance(rails) > limit)).all()
-
-
 @every_kind
 @pytest.mark.parametrize("adapt", [str, viper.as_bytecode], ids=["viper", "bytecode"])
 def test_micropython_gives_the_same_scores(kind, adapt, tmp_path):
@@ -196,15 +174,15 @@ print(json.dumps(results))
     return run_script(script, folder)
 
 
-def gaussians_of(seed, classes, channels, width, own=0.5, components=0):
+def distributions_of(seed, classes, channels, width, own=0.5, components=0):
     """Sensors' features are strongly correlated, and so are these."""
     features, labels = overlapping_classes(seed, classes, channels * width, count=20 * classes)
     standard = (features - features.mean(axis=0)) / features.std(axis=0)
     features = np.rint(features + 3 * standard[:, :1] * features.std(axis=0)).clip(0, 65535)
     candidate = Candidate(Recipe("none", ("mean",), width), "qda", own, components=components)
     owned = tuple(tuple(range(n, channels * width, channels)) for n in range(channels))
-    gaussians = fit_classifier(candidate, features, labels)
-    return features, dataclasses.replace(gaussians, channels=() if components else owned)
+    fitted = fit_classifier(candidate, features, labels)
+    return features, dataclasses.replace(fitted, channels=() if components else owned)
 
 
 shapes = given(
@@ -216,36 +194,50 @@ shapes = given(
 )
 
 
+@pytest.mark.parametrize("freedom", [4, None], ids=["student", "gaussian"])
 @shapes
-def test_each_view_is_the_marginal_gaussian(seed, classes, channels, width, own):
-    features, gaussians = gaussians_of(seed, classes, channels, width, own)
-    expected, inputs = gaussians.view_scores(features[:4]), gaussians.projection(features[:4])
-    view = gaussians.views[1]
-    marginal = multivariate_normal(
-        gaussians.means[0, view], gaussians.covariances[0][np.ix_(view, view)]
+def test_each_view_is_the_marginal_distribution(freedom, seed, classes, channels, width, own):
+    features, fitted = distributions_of(seed, classes, channels, width, own)
+    fitted = dataclasses.replace(fitted, degrees_of_freedom=freedom)
+    (expected, squares), inputs = fitted.view_scores(features[:4]), fitted.projection(features[:4])
+    view = np.setdiff1d(range(channels * width), fitted.channels[0])
+    covariances = np.broadcast_to(fitted.covariances, (classes, *fitted.covariances.shape[1:]))
+    marginals = np.transpose(
+        [
+            multivariate_t(mean[view], covariance[np.ix_(view, view)], freedom or np.inf).logpdf(
+                inputs[:, view]
+            )
+            for mean, covariance in zip(fitted.means, covariances, strict=True)
+        ]
     )
-    assert expected[:, 1, 0] == pytest.approx(
-        marginal.logpdf(inputs[:, view]) + len(view) * np.log(2 * np.pi) / 2
-    )
+    assert np.ptp(expected[:, 1] - marginals) < 1e-6
 
-    function = quantise_views(gaussians)
-    scores = integer_scores(
-        load(emit_module({"score": function}, {})), features[:4], expected[0].size
-    )
+    function = quantise_views(fitted)
+    module = load(emit_module({"score": function}, {}))
+    results = integer_scores(module, features[:4], expected[0].size + classes)
+    scores, distances = np.hsplit(results, [-classes])
     assert scores / function.unit == pytest.approx(expected.reshape(4, -1), rel=0.03, abs=0.4)
+    assert distances / DISTANCE_UNIT == pytest.approx(squares, rel=0.03, abs=0.4)
+
+
+def test_far_from_every_class_a_student_t_grows_less_sure():
+    features, fitted = distributions_of(0, 2, 4, 1, own=0)
+    away = features[0] + np.array([[0], [12]]) * features.std(axis=0) * [1, -1, 1, -1]
+    near, far = np.ptp(fitted.scores(away), axis=1)
+    assert far < min(near, 1)
 
 
 @shapes
 def test_a_view_never_reads_the_channel_that_it_omits_and_nothing_overflows(
     seed, classes, channels, width, own
 ):
-    features, gaussians = gaussians_of(seed, classes, channels, width, own)
-    source = emit_module({"score": quantise_views(gaussians)}, {})
+    features, fitted = distributions_of(seed, classes, channels, width, own)
+    source = emit_module({"score": quantise_views(fitted)}, {})
     module = load(source, ptr16=checked_pointer("H"), ptr32=checked_pointer("I"))
     random, channel = np.random.default_rng(seed), seed % channels
     rows = np.repeat([features[0], 65535 * random.integers(0, 2, channels * width)], 2, axis=0)
     rows[::2, channel::channels] = random.choice([0, 20000, 65535], (2, width))
-    view = integer_scores(module, rows, classes * (channels + 1)).reshape(4, -1, classes)[
+    view = integer_scores(module, rows, classes * (channels + 2)).reshape(4, -1, classes)[
         :, channel + 1
     ]
     assert view[::2].tolist() == view[1::2].tolist()
@@ -253,20 +245,20 @@ def test_a_view_never_reads_the_channel_that_it_omits_and_nothing_overflows(
 
 @pytest.mark.parametrize("components", [0, 5])
 def test_qda_gives_the_labels_of_floating_point(components):
-    features, gaussians = gaussians_of(1, 7, 8, 2, components=components)
+    features, fitted = distributions_of(1, 7, 8, 2, components=components)
     scores = integer_scores(
-        load(emit_module({"score": quantise_classifier(gaussians)}, {})), features, 7
+        load(emit_module({"score": quantise_classifier(fitted)}, {})), features, 7
     )
-    assert (scores.argmax(axis=1) == gaussians.scores(features).argmax(axis=1)).mean() >= 0.99
+    assert (scores.argmax(axis=1) == fitted.scores(features).argmax(axis=1)).mean() >= 0.99
 
 
 @pytest.mark.parametrize("adapt", [str, viper.as_bytecode], ids=["viper", "bytecode"])
 def test_micropython_gives_the_same_views(adapt, tmp_path):
-    features, gaussians = gaussians_of(4, 3, 4, 2)
-    source = emit_module({"score": quantise_views(gaussians)}, {})
+    features, fitted = distributions_of(4, 3, 4, 2)
+    source = emit_module({"score": quantise_views(fitted)}, {})
     rows = np.vstack([features[:20], extremes(4, features, np.eye(8))]).astype(int)
-    expected = integer_scores(load(source), rows, 15).tolist()
-    assert scores_of_micropython(adapt, source, rows, 15, tmp_path) == expected
+    expected = integer_scores(load(source), rows, 18).tolist()
+    assert scores_of_micropython(adapt, source, rows, 18, tmp_path) == expected
 
 
 def test_labels_stay_text(tmp_path):

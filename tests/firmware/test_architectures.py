@@ -7,8 +7,8 @@ from sklearn.svm import SVC
 from meatnose.image import layout
 from meatnose.image.compiler import Target, compile_modules
 from meatnose_codegen.emit import emit_module
-from meatnose_codegen.fitted import Distance, Gaussians, Projection, from_estimator
-from meatnose_codegen.quantise import quantise_classifier, quantise_distance, quantise_views
+from meatnose_codegen.fitted import Distributions, Projection, from_estimator
+from meatnose_codegen.quantise import quantise_classifier, quantise_views
 
 # The numbers in the header of a .mpy file that holds machine code (py/persistentcode.h).
 ARCHITECTURES = {"armv6m": 4, "xtensawin": 10, "rv32imc": 11}
@@ -20,9 +20,8 @@ def model_with_every_kernel():
     estimator = SVC(gamma=0.1).fit(projection(features), np.arange(30) % 3)
     functions = {
         "score": quantise_classifier(from_estimator(projection, estimator)),
-        "distance": quantise_distance(Distance(projection, projection(features), np.ones(30)), 9),
         "views": quantise_views(
-            Gaussians(projection, np.eye(4), np.eye(4)[None], ((0, 1), (2, 3)))
+            Distributions(projection, np.eye(4), np.eye(4)[None], ((0, 1), (2, 3)), 4)
         ),
     }
     return emit_module(functions, {})

@@ -1,4 +1,4 @@
-"""The models that release 0.2.0 wrote open whole, and answer as they did."""
+"""The models that release 0.2.0 wrote open whole, and run as trials."""
 
 import json
 import runpy
@@ -26,7 +26,13 @@ def test_its_card_and_report_open_whole(name):
     folder = FORMAT_2 / "models" / name
     stored, model = json.loads((folder / "card.json").read_bytes()), load_model(folder)
     del stored["format"], stored["checksum"]
-    assert_keeps_json(model.card.model_dump(mode="json"), stored)
+    card = model.card.model_dump(mode="json")
+    for now, then in [(card, stored), *((card["units"][u], e) for u, e in stored["units"].items())]:
+        assert now["status"] in ("provisional", "simulated", "trial")
+        assert "Train it again" in now["reasons"][0]
+        assert now["reasons"][1:] == then.pop("reasons")
+        del then["status"]
+    assert_keeps_json(card, stored)
     assert stored["identity"] in model.report_path.read_text("utf-8")
 
 
@@ -37,7 +43,15 @@ def test_it_gives_the_scores_and_verdicts_that_it_gave(name, tmp_path):
     rows = run_json("predict", model, copy_released(DATASETS[name], tmp_path, FORMAT_2))
     released = json.loads((FORMAT_2 / f"models/{name}.predict.json").read_bytes())
 
-    assert_keeps_json(rows, released)
+    # Its exemplars are gone, so some verdicts come at another checkpoint.
+    pairs = list(zip(rows, released, strict=True))
+    at_the_same_time = [(new, old) for new, old in pairs if new["seconds"] == old["seconds"]]
+    assert len(at_the_same_time) >= 0.5 * len(pairs)
+    for new, old in at_the_same_time:
+        assert (new["scores"], new["predicted"]) == (old["scores"], old["predicted"])
+    decided = [(new, old) for new, old in pairs if old["outcome"] == new["outcome"] == "decided"]
+    assert len(decided) >= 0.9 * sum(old["outcome"] == "decided" for old in released)
+    assert all(new["adulterated"] == old["adulterated"] for new, old in decided)
     assert snapshot(model) == before
 
 

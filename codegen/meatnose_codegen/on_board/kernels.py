@@ -20,6 +20,9 @@ _TABLE_ZERO = const(32768)
 _BASIS_BITS = const(13)
 _RADIUS = const(16383)
 _FARTHEST = const(1 << 27)
+_LOG_ONE_BITS = const(14)
+_LOG_BITS = const(12)
+_WEIGHT_BITS = const(8)
 
 
 @micropython.viper
@@ -48,7 +51,6 @@ def _affine(
     total: int,
     vector: object,
     width: int,
-    widening: int,
     table: object,
     offsets: object,
     height: int,
@@ -56,10 +58,7 @@ def _affine(
     limit: int,
     result: object,
 ) -> int:
-    """Multiply by a matrix of `height` rows, shift, and add an offset to each row.
-
-    Each row is `widening` longer than the one before, so a triangular matrix stores no zeros.
-    """
+    """Multiply by a matrix of `height` rows, shift, and add an offset to each row."""
     values = ptr32(vector)
     weights = ptr16(table)
     added = ptr32(offsets)
@@ -78,7 +77,6 @@ def _affine(
             total = 0 - limit
         outputs[row] = total + _ZERO
         start += width
-        width += widening
     return height
 
 
@@ -191,7 +189,7 @@ def _vote(duel: int, margin: int, vector: object, classes: int, result: object) 
 
 
 @micropython.viper
-def _gaussians(
+def _mahalanobis(
     column: int,
     total: int,
     vector: object,
@@ -201,7 +199,6 @@ def _gaussians(
     whitening: object,
     bases: object,
     stride: int,
-    offsets: object,
     classes: int,
     views: int,
     width: int,
@@ -209,7 +206,7 @@ def _gaussians(
     scratch: object,
     result: object,
 ) -> int:
-    """Each class's offset less its squared Mahalanobis distance, for one view after another.
+    """Each class's squared Mahalanobis distance, for one view after another.
 
     `order` puts each channel's `width` features side by side. View 0 has them all, and view n
     omits channel n - 1: its share of every sum is taken off again, exactly, and the directions
@@ -221,9 +218,8 @@ def _gaussians(
     means = ptr16(centres)
     weights = ptr16(whitening)
     directions = ptr16(bases)
-    added = ptr32(offsets)
     work = ptr32(scratch)
-    scores = ptr32(result)
+    squares = ptr32(result)
     # The scratch holds the deviations, then their weighted sums, then a view's coordinates.
     sums = size
     coordinates = size + size
@@ -284,30 +280,47 @@ def _gaussians(
                 total += _FARTHEST if along > _RADIUS or along + _RADIUS < 0 else along * along
             if total > _FARTHEST:
                 total = _FARTHEST
-            scores[view * classes + label] = added[view * classes + label] - total
+            squares[view * classes + label] = total + _ZERO
     return classes
 
 
 @micropython.viper
-def _nearest(
-    column: int, distance: int, vector: object, width: int, table: object, count: int, far: int
+def _likelihoods(
+    rest: int,
+    cost: int,
+    vector: object,
+    weights: object,
+    knee: int,
+    offsets: object,
+    classes: int,
+    views: int,
+    distances: int,
+    result: object,
 ) -> int:
-    """The least weighted squared distance to one of the table's points, or `far` if that is less.
+    """Each class's log-likelihood in each view, and then the first `distances` squares unchanged.
 
-    Each point is followed by its weight, in 256ths.
+    For a Student t, the square is replaced by the view's weight times the logarithm of the square
+    plus the knee. A Gaussian has no knee, and takes the square as it is.
     """
-    values = ptr32(vector)
-    words = ptr16(table)
-    nearest = far
-    for point in range(count):
-        at = point * (width + 1)
-        weight = words[at + width] - _TABLE_ZERO
-        distance = 0
-        column = 0
-        while column < width and distance < nearest:
-            gap = words[at + column] + (_ZERO - _TABLE_ZERO) - values[column]
-            distance += (gap * gap >> 8) * weight
-            column += 1
-        if distance < nearest:
-            nearest = distance
-    return nearest
+    squares = ptr32(vector)
+    factors = ptr16(weights)
+    added = ptr32(offsets)
+    scores = ptr32(result)
+    for view in range(views):
+        for at in range(view * classes, (view + 1) * classes):
+            cost = squares[at] - _ZERO
+            if knee:
+                # Each squaring doubles the logarithm, which shows its next bit.
+                rest = cost + knee
+                cost = 0
+                for _ in range(_LOG_BITS + 1):
+                    cost <<= 1
+                    while rest >> (_LOG_ONE_BITS + 1):
+                        rest >>= 1
+                        cost += 1
+                    rest = rest * rest >> _LOG_ONE_BITS
+                cost = cost * factors[view] >> _WEIGHT_BITS
+            scores[at] = added[at] - cost
+    for at in range(distances):
+        scores[views * classes + at] = squares[at]
+    return classes

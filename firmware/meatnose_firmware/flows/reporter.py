@@ -91,7 +91,7 @@ class Reporter:
         result.saved = unit.log.add_verdict(row)
         unit.panel.show(state)
         event: dict[str, object] = {key: row[key] for key in _TOLD_TO_HOST}
-        event.update(trial=result.trial, scores=verdict.scores())
+        event.update(trial=result.trial, guess=result.guess, scores=verdict.scores())
         self._link.send("verdict", event)
 
     def log_stop(self) -> None:

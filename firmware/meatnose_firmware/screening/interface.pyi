@@ -35,14 +35,10 @@ class Scorer(NamedTuple):
     score: Callable[[array[int], array[int]], None]
     margins: tuple[int, ...]
 
-class Distance(NamedTuple):
-    measure: Callable[[array[int]], int]
-    limits: tuple[int, ...]
-
 class OdourCheck(NamedTuple):
     recipe: Recipe
     least_response: int
-    distances: tuple[Distance, ...]
+    limit: int  # on the squared distance, which the views give after their scores
 
 class Checkpoint(NamedTuple):
     rows: int
@@ -74,6 +70,8 @@ class Model(Protocol):
     PROTOCOL: str | None
     LABELS: tuple[str, ...]
     CLEAN: tuple[int, ...]
+    REFUSED: tuple[int, ...]
+    GUESSES: bool
     FINDS: str | None
     UNIT_COUNTS: bool
     EVIDENCE: tuple[Evidence, ...]
@@ -87,5 +85,6 @@ class Model(Protocol):
     ONSET: OnsetRule | None
     BASELINE_ROWS: Range | None
     FEATURE_CAPACITY: int
+    LAST_CHECKPOINT: int
     CHECKPOINTS: tuple[Checkpoint, ...]
     SELF_TEST: tuple[SelfTest, ...]

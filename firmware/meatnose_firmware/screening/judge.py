@@ -3,23 +3,33 @@
 from array import array
 
 import micropython
+from micropython import const
 
 from meatnose_firmware.screening.aligned import AlignedTrace
 from meatnose_firmware.screening.features import Features
 from meatnose_firmware.screening.onset import FRACTION_BITS, Onset
-from meatnose_firmware.screening.verdict import DECIDED, UNSURE, Verdict
+from meatnose_firmware.screening.verdict import DECIDED, SCORE_ZERO, UNSURE, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from viper import ptr8, ptr32
 
-    from meatnose_firmware.screening.interface import Checkpoint, Model, OdourCheck, Range, Scorer
+    from meatnose_firmware.screening.interface import Checkpoint, Model, Range, Scorer
     from meatnose_firmware.screening.trace import Trace
 
 
-def claims_of(label_count: int, clean: tuple[int, ...]) -> bytes:
+# The claim of every label that was learnt only in order to be refused.
+STRANGER = const(255)
+
+
+def claims_of(label_count: int, clean: tuple[int, ...], refused: tuple[int, ...]) -> bytes:
     """What a verdict claims for each label: 1 for clean and 0 for not, or else the label itself."""
-    return bytes([int(label in clean) if clean else label for label in range(label_count)])
+    return bytes(
+        [
+            STRANGER if label in refused else int(label in clean) if clean else label
+            for label in range(label_count)
+        ]
+    )
 
 
 class Judge:
@@ -29,8 +39,10 @@ class Judge:
         self._model = model
         self._trace = trace
         self._verdict = verdict
-        self._claims = claims_of(len(model.LABELS), model.CLEAN)
-        self._view_scores = array("I", bytes(4 * len(model.LABELS) * (len(columns) + 1)))
+        self._claims = claims_of(len(model.LABELS), model.CLEAN, model.REFUSED)
+        # A lone channel cannot be left out. After the views' scores come the distances.
+        self._view_count = len(columns) + 1 if len(columns) > 1 else 1
+        self._view_scores = array("I", bytes(4 * len(model.LABELS) * (self._view_count + 1)))
         self._onset = Onset(model.ONSET, trace, columns) if model.ONSET else None
         self._aligned = AlignedTrace(trace, columns, model.CHECKPOINTS[-1].rows)
         self._features = Features(self._aligned, model.FEATURE_CAPACITY)
@@ -69,7 +81,7 @@ class Judge:
                 return False
             self._checkpoint += 1
             is_last = (
-                self._checkpoint == len(checkpoints)
+                self._checkpoint > self._model.LAST_CHECKPOINT
                 or aligned.trace_rows_for(checkpoints[self._checkpoint].rows)
                 > self._last_row + self._shift
             )
@@ -109,14 +121,12 @@ class Judge:
         if onset and onset.position is None:
             return self._unsure("onset" if self._has_responded() else "no_response")
 
-        is_clear = self._lead(scores, claim) > checkpoint.classifier.margins[claim]
+        is_clear = claim != STRANGER and (
+            self._lead(scores, 1, claim) > checkpoint.classifier.margins[claim]
+        )
         if not (is_clear or is_last):
             return False
-        doubt = (
-            self._odour_doubt(checkpoint.odour, claim)
-            or self._views_doubt(checkpoint.views, claim)
-            or (None if is_clear else "margin")
-        )
+        doubt = self._doubt(checkpoint, claim) or (None if is_clear else "margin")
         if doubt:
             return is_last and self._unsure(doubt)
         verdict.outcome = DECIDED
@@ -128,24 +138,31 @@ class Judge:
         scorer.score(self._features.values, scores)
         return scores
 
-    def _lead(self, scores: "array[int]", claim: int) -> int:
-        labels = len(self._claims)
-        return _least_lead(scores, self._claims, labels, len(scores) // labels, claim)
+    def _lead(self, scores: "array[int]", views: int, claim: int) -> int:
+        return _least_lead(scores, self._claims, len(self._claims), views, claim)
 
-    def _odour_doubt(self, check: "OdourCheck", claim: int) -> str | None:
-        if self._features.compute(check.recipe) < check.least_response:
-            return "no_response"
-        for distance in check.distances:
-            if distance.measure(self._features.values) > distance.limits[claim]:
-                return "unknown_odour"
-        return None
-
-    def _views_doubt(self, views: "Scorer | None", claim: int) -> str | None:
+    def _doubt(self, checkpoint: "Checkpoint", claim: int) -> str | None:
         """Whatever a channel does, the view that omits it never reads it."""
+        odour, views = checkpoint.odour, checkpoint.views
+        if self._features.compute(odour.recipe) < odour.least_response:
+            return "no_response"
+        if claim == STRANGER:
+            return "unknown_odour"
         if not views:
             return None
-        lead = self._lead(self._score(views, self._view_scores), claim)
+        scores = self._score(views, self._view_scores)
+        if self._distance(claim) > odour.limit:
+            return "unknown_odour"
+        lead = self._lead(scores, self._view_count, claim)
         return "views" if lead < 0 else "margin" if lead <= views.margins[claim] else None
+
+    def _distance(self, claim: int) -> int:
+        """The squared Mahalanobis distance to the claim's nearest class, from the views."""
+        first, nearest = self._view_count * len(self._claims), SCORE_ZERO
+        for label in range(len(self._claims)):
+            if self._claims[label] == claim:
+                nearest = min(nearest, self._view_scores[first + label] - SCORE_ZERO)
+        return nearest
 
     def _has_responded(self) -> bool:
         """By the longest checkpoint that the trace already holds."""
@@ -168,8 +185,12 @@ class Judge:
         return False
 
     def _unsure(self, reason: str) -> bool:
-        self._verdict.outcome = UNSURE
-        self._verdict.reason = reason
+        verdict = self._verdict
+        verdict.outcome, verdict.reason = UNSURE, reason
+        best = verdict.predicted
+        smelt_it = reason != "no_response" and reason != "onset"
+        if self._model.GUESSES and smelt_it and best is not None and self._claims[best] != STRANGER:
+            verdict.guess = best
         return True
 
 

@@ -46,7 +46,7 @@ def _numbers(model: "Model", trace: Trace) -> "Iterator[int]":
     if model.BASELINE_ROWS:
         features.measure_baseline(model.BASELINE_ROWS[0], model.BASELINE_ROWS[1])
 
-    scores = array("I", bytes(4 * len(model.LABELS) * (len(columns) + 1)))
+    scores = array("I", bytes(4 * len(model.LABELS) * (len(columns) + 2)))
     for checkpoint in model.CHECKPOINTS:
         for scorer in (checkpoint.classifier, checkpoint.views):
             if scorer:
@@ -54,8 +54,6 @@ def _numbers(model: "Model", trace: Trace) -> "Iterator[int]":
                 scorer.score(features.values, scores)
                 yield from scores
         yield features.compute(checkpoint.odour.recipe)
-        for distance in checkpoint.odour.distances:
-            yield distance.measure(features.values)
 
 
 def _trace_through(knots: "array[int]", model: "Model") -> Trace:

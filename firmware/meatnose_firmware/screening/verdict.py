@@ -32,6 +32,8 @@ class Verdict:
         self.reason: str | None = None
         self.channel: int | None = None
         self.predicted: int | None = None
+        # The nearest class under UNSURE, for a model that may show one.
+        self.guess: int | None = None
         self.adulterated: bool | None = None
         self.elapsed_ms = 0
 

@@ -15,6 +15,7 @@ TEXTS = (
     b"pork=PORK FOUND||Confirm with a test strip|or a laboratory test;"
     b"no_pork=NO PORK|FOUND|Screening only: a small|share of pork can be missed;"
     b"detected=Screening only: less than|%d%% pork can be missed;"
+    b"guess=Only a guess: %s;"
     b"on_trial=The model is on trial:|do not rely on this result;"
     b"calibrated=Calibrated. Screening only:|a small share can be missed;"
     b"finds_pork=%s FOUND||Confirm with a test strip|or a laboratory test;"

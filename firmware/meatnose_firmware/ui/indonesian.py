@@ -12,6 +12,7 @@ TEXTS = (
     b"pork=ADA BABI||Pastikan dengan strip uji|atau uji laboratorium;"
     b"no_pork=TIDAK|TERDETEKSI BABI|Hanya skrining: kadar babi|yang kecil bisa terlewat;"
     b"detected=Hanya skrining: kadar babi|di bawah %d%% bisa terlewat;"
+    b"guess=Hanya dugaan: %s;"
     b"on_trial=Model masih uji coba:|jangan andalkan hasil ini;"
     b"calibrated=Terkalibrasi. Hanya skrining:|kadar kecil bisa terlewat;"
     b"finds_pork=ADA %s||Pastikan dengan strip uji|atau uji laboratorium;"

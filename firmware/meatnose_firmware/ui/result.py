@@ -18,6 +18,7 @@ class Result:
 
     detected_percent: int | None = None
     class_number: int | None = None
+    guess: str | None = None
     trace_saved = True
     calibrated = False
     since_s: int | None = None
@@ -90,4 +91,6 @@ def result_of(
     elif model and kind == "class" and predicted is not None:
         result.label = model.LABELS[predicted]
         result.class_number = predicted + 1
+    if model and verdict.guess is not None:
+        result.guess = model.LABELS[verdict.guess]
     return result

@@ -195,6 +195,8 @@ class Screen(Canvas):
             lines = [with_name(b"%s", label or "", _INNER_WIDTH), b"", number, lines[1]]
         elif kind != "pork":
             lines += self.reason_lines(result.reason or "error", result.channel, label)
+        if result.guess:
+            lines[3] = with_name(self._line("guess"), result.guess, WIDTH)
         return lines
 
     def reason_lines(self, reason: str, channel: int | None, part: str | None) -> list[bytes]:

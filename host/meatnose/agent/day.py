@@ -97,6 +97,9 @@ def plan_day(out: Path, status: Status, day: Day) -> DayPlan:
 def panel_labels(out: Path, day: Day) -> Sequence[str]:
     """A calibration needs every label that the data set would train."""
     recordings = load_dataset(out).trainable() if is_dataset(out) else []
+    if any(each.pork_percent for each in recordings):
+        # Beside labels that state their share of pork, one that does not is a stranger to refuse.
+        recordings = [each for each in recordings if each.pork_percent is not None]
     counts = Counter(each.label for each in recordings if not each.is_test)
     known = [
         label

@@ -81,6 +81,8 @@ def explain(verdict: Mapping[str, Any], status: Status) -> Iterator[str]:
     elif verdict["outcome"] == UNSURE:
         subject, *advice = _page(verdict["reason"])
         yield f"{subject.capitalize()}. {' '.join(advice)}."
+        if guess := verdict.get("guess"):
+            yield f'Only a guess: the nearest class is "{guess}".'
     elif verdict["adulterated"] is not None:
         key = "pork" if verdict["adulterated"] else "no_pork"
         yield " ".join(_page(f"finds_{key}" if verdict["finds"] else key)[2:]) + "."

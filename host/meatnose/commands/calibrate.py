@@ -15,6 +15,7 @@ def command(
     ] = None,
     clean: train.Clean = None,
     finds: train.Finds = None,
+    refuse: train.Refuse = None,
     model: train.Kind = None,
     sensors: train.Sensors = None,
     baseline: train.Baseline = None,

@@ -1,23 +1,28 @@
-"""What `train` prints: held-out figures first."""
+"""What `train` and `calibrate` print."""
 
 import textwrap
 from collections.abc import Mapping
 
 from meatnose.evidence.records import ErrorBound
+from meatnose.evidence.tallies import describe_day
 from meatnose.model import Model
-from meatnose.model.card import Card
+from meatnose.model.card import DECIDES_NOTHING, Card
 from meatnose.verdict_words import verdict_words
 from meatnose_firmware.condition.trial import LIFE_TESTS
 from meatnose_firmware.screening.verdict import DECIDED
 
+_FROM_THE_CARD = {
+    *("identity", "status", "reasons", "units", "finds", "withheld", "warnings"),
+    *("skipped_checks", "left_out", "left_out_on_review", "suspects"),
+    *("held_out", "disturbed", "exposed", "strangers"),
+}
+
 
 def summary_json(model: Model) -> dict[str, object]:
     card = model.card
-    shown = {"identity", "status", "reasons", "warnings", "skipped_checks", "left_out", "held_out"}
-    shown |= {"disturbed", "exposed", "withheld", "units", "finds"}
     return {
         "model": card.kind,
-        **card.model_dump(mode="json", include=shown),
+        **card.model_dump(mode="json", include=_FROM_THE_CARD),
         **(card.calibration.model_dump() if card.calibration else {}),
         "shuffled_accuracy": card.shuffled_accuracy,
         "air_only_accuracy": card.air_only_accuracy,
@@ -26,35 +31,19 @@ def summary_json(model: Model) -> dict[str, object]:
 
 
 def summary_text(model: Model, unit_names: Mapping[str, str] | None = None) -> str:
-    card, held_out = model.card, model.card.held_out
-    rows = [
-        ("Accuracy, answer forced", _percent(held_out.accuracy)),
-        ("Decided", _percent(held_out.decided)),
-        ("Wrong, of the decided", _percent(held_out.wrong, held_out.wrong_bound)),
-    ]
-    if held_out.missed is not None and held_out.false_alarms is not None:
-        rows.append(("Missed", _percent(held_out.missed, held_out.miss_bound)))
-        rows.append(("False alarms", _percent(held_out.false_alarms, held_out.false_alarm_bound)))
-    rows.append(("Median time to verdict", f"{held_out.median_seconds:5.1f} s"))
-    beside = [("Shuffled accuracy", f"{_percent(card.shuffled_accuracy)}  as papers score it")]
-    if card.air_only_accuracy is not None:
-        beside.append(("From clean air alone", _percent(card.air_only_accuracy)))
-
+    card, names = model.card, unit_names or {}
     lines = [
+        *([DECIDES_NOTHING, ""] if card.decides_nothing else []),
         f"Model {card.identity}: {card.classifier}",
         f"Features: {card.recipe}",
         "",
-        f"{'Its source, held' if card.calibration else 'Held'} out by {held_out.grouped_by}, "
-        f"{card.recordings} recordings:",
-        *(f"  {name:25}{value}" for name, value in rows),
-        *_disturbed_lines(card),
-        "For comparison:",
-        *(f"  {name:25}{value}" for name, value in beside),
+        *_figure_lines(card),
         "",
         *calibration_lines(card),
         *_screen_lines(card),
+        *_suspect_lines(card, names),
         f"Status: {card.status}",
-        *_unit_lines(card, unit_names or {}),
+        *_unit_lines(card, names),
     ]
     notes = {"Warnings": card.warnings, "Skipped": card.skipped_checks, "Left out": card.left_out}
     for heading, sentences in notes.items():
@@ -75,27 +64,72 @@ def calibration_lines(card: Card) -> list[str]:
     return [f"References: {card.calibration.references}. Check: {result}."]
 
 
+def _figure_lines(card: Card) -> list[str]:
+    held_out = card.held_out
+    rows = [
+        ("Accuracy, answer forced", _percent(held_out.accuracy)),
+        ("Decided", _percent(held_out.decided)),
+        ("Wrong, of the decided", _percent(held_out.wrong, held_out.wrong_bound)),
+    ]
+    if held_out.missed is not None and held_out.false_alarms is not None:
+        rows.append(("Missed", _percent(held_out.missed, held_out.miss_bound)))
+        rows.append(("False alarms", _percent(held_out.false_alarms, held_out.false_alarm_bound)))
+    rows.append(("Median time to verdict", f"{held_out.median_seconds:5.1f} s"))
+    for label, each in card.strangers.items():
+        rows.append(("Strangers refused", f"{each.refused:5} of {each.recordings} of {label}"))
+    beside = [("Shuffled accuracy", f"{_percent(card.shuffled_accuracy)}  as papers score it")]
+    if card.air_only_accuracy is not None:
+        beside.append(("From clean air alone", _percent(card.air_only_accuracy)))
+    return [
+        f"{'Its source, held' if card.calibration else 'Held'} out by {held_out.grouped_by}, "
+        f"{card.recordings} recordings:",
+        *(f"  {name:25}{value}" for name, value in rows),
+        *_disturbed_lines(card),
+        "For comparison:",
+        *(f"  {name:25}{value}" for name, value in beside),
+    ]
+
+
 def _screen_lines(card: Card) -> list[str]:
-    if not card.clean:
-        return [f"The screen will name the class: {', '.join(card.labels)}."]
-    lines = ["The screen will say:"]
-    for adulterated in (True, False):
-        labels = [label for label in card.labels if (label not in card.clean) == adulterated]
-        words = verdict_words(DECIDED, adulterated, None, card.finds)
-        lines.append(f"  {words:25}for {', '.join(labels)}")
-    return lines
+    if card.decides_nothing:
+        return []
+    if card.clean:
+        said = {
+            verdict_words(DECIDED, side, None, card.finds): [
+                label for label in card.judged_labels if (label not in card.clean) == side
+            ]
+            for side in (True, False)
+        }
+    else:
+        said = {"the name of the class": card.judged_labels}
+    if card.refused:
+        said["UNSURE"] = list(card.refused)
+    return [
+        "The screen will say:",
+        *(f"  {words:25}for {', '.join(labels)}" for words, labels in said.items()),
+    ]
+
+
+def _suspect_lines(card: Card, names: Mapping[str, str]) -> list[str]:
+    if not card.suspects:
+        return []
+    return [
+        "These labels look wrong, so the model was fitted without their recordings:",
+        *(_bullet(each.describe(names)) for each in card.suspects),
+        "  Relabel them or leave them out with `meatnose review`, and train again.",
+    ]
 
 
 def _unit_lines(card: Card, names: Mapping[str, str]) -> list[str]:
     lines = []
     for unit, evidence in card.units.items():
-        life = f", until {evidence.expires}" * bool(evidence.expires)
+        ends = [str(evidence.expires)] if evidence.expires else []
         if evidence.last_test:
-            life += f"{' or' if life else ', until'} test {evidence.last_test + LIFE_TESTS}"
-        lines.append(
-            f"On unit {names.get(unit, unit)}: {evidence.status}{life * (not evidence.reasons)}"
-        )
+            ends.append(f"test {evidence.last_test + LIFE_TESTS}")
+        life = f", until {' or '.join(ends)}" if ends and not evidence.reasons else ""
+        lines.append(f"On unit {names.get(unit, unit)}: {evidence.status}{life}")
         lines += map(_bullet, evidence.reasons)
+        lines += (_bullet(describe_day(day)) for day in evidence.days if not day.passed)
     return lines
 
 

@@ -15,6 +15,7 @@ DatasetArgument = Annotated[Path, typer.Argument(metavar="DATASET", help="The da
 Out = Annotated[Path, option("MODEL", "The folder to write the model to.")]
 Clean = Annotated[str | None, option("L,...", "The labels that hold no pork.")]
 Finds = Annotated[str | None, option("WORD", "The screen's word in place of PORK.")]
+Refuse = Annotated[str | None, option("L,...", "Labels to learn as strangers, which get UNSURE.")]
 Kind = Annotated[str | None, option("KIND", "qda, lda, linear-svm or rbf-svm.")]
 Sensors = Annotated[str | None, option("A,B,...", "Use only these channels.")]
 Baseline = Annotated[str | None, option("HOW", "none, difference, ratio or resistance.")]
@@ -31,6 +32,7 @@ def command(
     out: Out,
     clean: Clean = None,
     finds: Finds = None,
+    refuse: Refuse = None,
     unit: Annotated[str | None, option("U", "Use only this unit's recordings.")] = None,
     since: Annotated[str | None, option("DAY", "Use only this day and later ones.")] = None,
     model: Kind = None,
@@ -66,7 +68,9 @@ def options_from(given: dict[str, Any]) -> "TrainOptions":
 
     same = ("finds", "unit", "since", "baseline", "windows", "haar_level")
     chosen: dict[str, Any] = {name: given[name] for name in same}
-    chosen |= {name: split_list(given[name]) for name in ("clean", "sensors", "statistics")}
+    chosen |= {
+        name: split_list(given[name]) for name in ("clean", "refuse", "sensors", "statistics")
+    }
     return TrainOptions(kind=given["model"], components=given["pca"], **chosen)
 
 

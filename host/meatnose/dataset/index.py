@@ -50,6 +50,7 @@ class _Row(BaseModel):
     haar_level: NonNegativeInt
     simulated: YesOrNo
     partial: YesOrNo
+    left_out: YesOrNo = False
     note: str | None = None
     source: str | None = None
     file: str = Field(pattern=f"^{FILE_NAME}$")

@@ -36,6 +36,7 @@ class Recording:
     note: str | None = None
     source: str | None = None
     purpose: Purpose | None = None
+    left_out: bool = False  # a person has taken it out of training
 
     @property
     def is_test(self) -> bool:
@@ -44,8 +45,8 @@ class Recording:
 
     @property
     def is_planned(self) -> bool:
-        """Its label was fixed before it was taken, and it ran to its end."""
-        return not (self.is_test or self.partial)
+        """Its label was fixed before it was taken, and it is fit to train on."""
+        return not (self.is_test or self.partial or self.left_out)
 
     @property
     def is_trace(self) -> bool:

@@ -26,8 +26,12 @@ def _add_purpose(document: Document) -> Document:
     return document | {"index": index}
 
 
+def _add_left_out(document: Document) -> Document:
+    return document | {"index": document["index"].with_column("left_out", "no")}
+
+
 # An upgrade gets the keys of dataset.json, and the index as a `Sheet` under "index".
-FORMAT = StoredFormat("version", [_add_purpose])
+FORMAT = StoredFormat("version", [_add_purpose, _add_left_out])
 DESCRIPTION_FILE = "dataset.json"
 INDEX_FILE = "index.csv"
 RECORDINGS_FOLDER = "recordings"
@@ -67,7 +71,11 @@ class Dataset:
         return frames
 
     def trainable(self) -> list[Recording]:
-        return [each for each in self.recordings if each.label is not None and not each.partial]
+        return [
+            each
+            for each in self.recordings
+            if each.label is not None and not (each.partial or each.left_out)
+        ]
 
 
 def is_dataset(path: Path) -> bool:

@@ -70,3 +70,4 @@ class JudgedTest(NamedTuple):
     # Only a specimen whose label was fixed before its test can count for a model.
     is_planned: bool = True
     model: str | None = None  # the identity of the model that gave a verdict in the field
+    odd_sensors: tuple[str, ...] = ()  # how sensors differed on its day, where that is known

@@ -29,6 +29,8 @@ class DayFigures(BaseModel, frozen=True):
     decided: int
     wrong: int
     passed: bool  # no verdict was wrong, and enough tests were decided
+    undecided: dict[str, int] = {}  # reason: tests, the commonest first
+    odd_sensors: list[str] = []  # how sensors differed from the other days
 
 
 @dataclass(frozen=True)

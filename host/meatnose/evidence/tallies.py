@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from meatnose.evidence.bounds import LEAST_DECIDED, upper_bound
 from meatnose.evidence.judged import JudgedTest, Judgement
 from meatnose.evidence.records import DayFigures, ErrorBound, FieldError
+from meatnose.verdict_words import describe_reason
 from meatnose_firmware.screening.verdict import FAULT, UNSURE
 
 
@@ -99,6 +100,7 @@ def by_day(tests: Iterable[JudgedTest]) -> dict[str, list[JudgedTest]]:
 def day_figures(day: str, tests: Sequence[JudgedTest]) -> DayFigures:
     wrong = len(wrong_among(tests))
     times = [each.time for each in tests if each.time]
+    reasons = (each.judgement.reason for each in tests)
     return DayFigures(
         day=day,
         date=min(times).date() if times else None,
@@ -106,4 +108,18 @@ def day_figures(day: str, tests: Sequence[JudgedTest]) -> DayFigures:
         decided=len(decided_among(tests)),
         wrong=wrong,
         passed=not wrong and decided_share(tests) >= LEAST_DECIDED,
+        undecided=dict(Counter(filter(None, reasons)).most_common()),
+        odd_sensors=list(tests[0].odd_sensors),
     )
+
+
+def describe_day(figures: DayFigures) -> str:
+    """How a day went, which check refused its tests, and which sensors differed."""
+    text = (
+        f"Day {figures.day}: {figures.decided} of {figures.tests} decided, {figures.wrong} wrong."
+    )
+    for reason, count in list(figures.undecided.items())[:1]:
+        text += f" In {count}, {describe_reason(reason)}."
+    if figures.odd_sensors:
+        text += f" Compared with the other days, {'; '.join(figures.odd_sensors)}."
+    return text

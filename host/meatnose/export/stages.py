@@ -12,7 +12,7 @@ from m2cgen import ast
 from m2cgen.assemblers.utils import apply_op_to_expressions, mul, sub
 
 from meatnose.errors import MeatnoseError
-from meatnose_codegen.fitted import Classifier, Floats, Gaussians
+from meatnose_codegen.fitted import Classifier, Distributions, Floats
 
 # m2cgen writes every number into the code. So many make 2 MB of it, and fit no small board.
 MOST_TERMS = 50_000
@@ -25,14 +25,14 @@ class Stage(NamedTuple):
     values: Sequence[ast.Expr]
 
 
-def classifier_stages(classifier: Classifier | Gaussians) -> list[Stage]:
+def classifier_stages(classifier: Classifier | Distributions) -> list[Stage]:
     projection = classifier.projection
     axes = projection.axes / projection.scale
     # Subtracting the means first keeps the sums small, where a double has only 32 bits.
     centred = [sub(ast.FeatureRef(i), ast.NumVal(mean)) for i, mean in enumerate(projection.mean)]
 
-    if isinstance(classifier, Gaussians):
-        return _gaussian_stages(classifier, centred, axes)
+    if isinstance(classifier, Distributions):
+        return _qda_stages(classifier, centred, axes)
     if classifier.vectors is None:
         weights = classifier.weights @ axes
         _check_size(weights.size)
@@ -48,20 +48,25 @@ def classifier_stages(classifier: Classifier | Gaussians) -> list[Stage]:
     ]
 
 
-def _gaussian_stages(gaussians: Gaussians, centred: list[ast.Expr], axes: Floats) -> list[Stage]:
-    """Each class's whitened deviations, and then minus half the sum of their squares."""
-    classes, size = gaussians.means.shape
-    whitening = np.tril(np.linalg.inv(np.linalg.cholesky(gaussians.covariances)))
+def _qda_stages(distributions: Distributions, centred: list[ast.Expr], axes: Floats) -> list[Stage]:
+    """Each class's whitened deviations, and then its log-likelihood from their squares."""
+    classes, size = distributions.means.shape
+    whitening = np.tril(np.linalg.inv(np.linalg.cholesky(distributions.covariances)))
     weights = np.broadcast_to(whitening @ axes, (classes, *axes.shape)).reshape(classes * size, -1)
     _check_size(int(np.count_nonzero(weights)))
-    offsets = -(whitening @ gaussians.means[..., None]).ravel()
+    offsets = -(whitening @ distributions.means[..., None]).ravel()
 
     def score(label: int, log_determinant: float) -> ast.Expr:
         own = map(ast.FeatureRef, range(label * size, (label + 1) * size))
         squares = [mul(each, each) for each in own]
+        if freedom := distributions.degrees_of_freedom:
+            logarithm = ast.LogExpr(
+                _sum([ast.NumVal(1), mul(ast.NumVal(1 / freedom), _sum(squares))])
+            )
+            squares = [mul(ast.NumVal(freedom + size), logarithm)]
         return mul(ast.NumVal(-0.5), _sum([ast.NumVal(log_determinant), *squares]))
 
-    log_determinants = gaussians.log_determinants(gaussians.views[0])
+    log_determinants = distributions.log_determinants[0]
     return [
         Stage("whitened", _weighted_sums(centred, weights, offsets)),
         Stage("decision", [score(*each) for each in enumerate(log_determinants)]),

@@ -179,6 +179,9 @@ def changes_since(history: Sequence[Change], revision: int | None) -> Sequence[C
 
 def describe(change: Change, names: dict[str, str]) -> str:
     """The entries that a change contradicts, or else those that it makes."""
+    if change.new.keys() == {"left_out"}:
+        now = "is left out of training" if change.new["left_out"] else "trains again"
+        return f"{change.subject.in_words(names)} {now}."
     parts = [
         f"{show_field(field)} was {change.old[field]} until now, and is {_shown(change.new[field])}"
         for field in change.contradicted

@@ -131,7 +131,9 @@ def _summarize(editor: JournalEditor, test: Test, change: Change | None) -> Labe
     recording = editor.recording_of(test)
     now, unit = row or recording or test, str(test.unit)
     others = (each for each in editor.index.dataset.recordings if each is not recording)
-    is_usable = bool(recording and recording.label and not recording.partial)
+    is_usable = bool(
+        recording and recording.label and not (recording.partial or recording.left_out)
+    )
     lacking = whole_recordings_lacking(editor.index.dataset, str(now.label)) if is_usable else 0
     return Labelled(
         unit=unit,

@@ -48,6 +48,10 @@ def flash(
     front_end: FrontEnd = SILENT,
 ) -> Status:
     """The unit keeps its board file and its model unless it is given others."""
+    if model and model.card.decides_nothing:
+        from meatnose.model.card import DECIDES_NOTHING
+
+        front_end.note(DECIDES_NOTHING)
     # Whatever can be refused while the unit runs is, since a restart costs a warm-up.
     running = _running_status(port, front_end)
     if model and running:

@@ -1,5 +1,6 @@
 """card.json: what a model is, and how far it can be trusted. docs/models.md has each field."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import BaseModel
@@ -11,6 +12,8 @@ from meatnose.model.resampling import Timing
 from meatnose.model.scale import Scale
 
 Status = Literal["validated", "provisional", "simulated"]
+
+DECIDES_NOTHING = "THIS MODEL DECIDES NOTHING: it says UNSURE to every sample."
 
 
 class LabelFigures(BaseModel, frozen=True):
@@ -88,6 +91,29 @@ class Exposed(BaseModel, frozen=True):
     exposed: int
 
 
+class Suspect(BaseModel, frozen=True):
+    """A recording whose label looks wrong. The model was fitted without it."""
+
+    recording: str
+    label: str
+    looks_like: str
+    unit: str | None
+    test: int | None
+
+    def describe(self, unit_names: Mapping[str, str]) -> str:
+        which = f"Recording {self.recording!r}"
+        if self.unit and self.test is not None:
+            which = f"Test {self.test} of unit {unit_names.get(self.unit, self.unit)}"
+        return f"{which} is labelled {self.label}, but looks like {self.looks_like}."
+
+
+class Strangers(BaseModel, frozen=True):
+    """The held-out recordings of a label that the model is to refuse."""
+
+    recordings: int
+    refused: int
+
+
 class Calibration(BaseModel, frozen=True):
     references: int
     check: Check | None
@@ -102,6 +128,8 @@ class Card(BaseModel, frozen=True):
     warnings: list[str]  # shortcuts that do not decide the status
     skipped_checks: list[str]
     left_out: list[str]
+    left_out_on_review: int = 0  # the recordings that a person has left out
+    suspects: list[Suspect] = []
     withheld: list[str]  # the claims that it never makes
     units: dict[str, UnitEvidence]
     calibration: Calibration | None = None
@@ -109,6 +137,7 @@ class Card(BaseModel, frozen=True):
     recordings: int
     labels: tuple[str, ...]
     clean: tuple[str, ...]
+    refused: tuple[str, ...] = ()
     finds: str | None  # the screen's word in place of PORK
     detected_percent: int | None
     temperature_dc: Range | None
@@ -125,10 +154,19 @@ class Card(BaseModel, frozen=True):
     held_out: HeldOut
     disturbed: dict[str, Disturbed]
     exposed: Exposed | None
+    strangers: dict[str, Strangers] = {}  # by label
     shuffled_accuracy: float
     shortcuts: list[Shortcut]
     sensors: list[SensorWorth]
     refused_classes: float  # how often the odour check refused a known class that was left out
+
+    @property
+    def judged_labels(self) -> list[str]:
+        return [label for label in self.labels if label not in self.refused]
+
+    @property
+    def decides_nothing(self) -> bool:
+        return len(self.withheld) == (2 if self.clean else len(self.judged_labels))
 
     @property
     def air_only_accuracy(self) -> float | None:

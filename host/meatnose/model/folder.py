@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from meatnose.dataset import Dataset, Recording
 from meatnose.errors import MeatnoseError
 from meatnose.files.durable import finish_replacing, replace_together
-from meatnose.model import format_1
+from meatnose.model import format_1, format_2
 from meatnose.model.card import Card
 from meatnose.model.inputs import Inputs, inputs_for
 from meatnose.model.module import Program
@@ -100,15 +100,25 @@ def save_model(model: Model, report: str) -> None:
         (model.path / format_1.CLASSIFIER).unlink(missing_ok=True)
 
 
+def _read_format_3(path: Path, stored: dict[str, Any]) -> tuple[Card, Parameters]:
+    with _reading_parameters(path, stored) as text:
+        return Card.model_validate(stored), Parameters.model_validate_json(text)
+
+
 def _read_format_2(path: Path, stored: dict[str, Any]) -> tuple[Card, Parameters]:
+    with _reading_parameters(path, stored) as text:
+        return format_2.upgrade(stored, json.loads(text))
+
+
+@contextmanager
+def _reading_parameters(path: Path, card: dict[str, Any]) -> Iterator[str]:
     # The card's status lifts the trial, so a slip in an editor must not pass.
-    if stored.pop("checksum") != _checksum(stored):
+    if card.pop("checksum") != _checksum(card):
         raise ValueError("the checksum is wrong")
-    card = Card.model_validate(stored)
     with _reading(path / PARAMETERS) as text:
-        if short_hash(text) != card.identity:
+        if short_hash(text) != card["identity"]:
             raise ValueError("the identity is wrong")
-        return card, Parameters.model_validate_json(text)
+        yield text
 
 
 def _read_format_1(path: Path, stored: dict[str, Any]) -> tuple[Card, Parameters]:
@@ -122,6 +132,7 @@ def _read_format_1(path: Path, stored: dict[str, Any]) -> tuple[Card, Parameters
 _READERS: dict[int, Callable[[Path, dict[str, Any]], tuple[Card, Parameters]]] = {
     1: _read_format_1,
     2: _read_format_2,
+    3: _read_format_3,
 }
 
 

@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from meatnose.evidence.records import UnitEvidence
 from meatnose.model.card import Card
 from meatnose.model.features import Recipe
+from meatnose.model.format_2 import NO_ODOUR_CHECK
 from meatnose.model.parameters import (
     FORMAT,
     Checkpoint,
@@ -24,7 +25,7 @@ from meatnose.model.parameters import (
     Windows,
     short_hash,
 )
-from meatnose_codegen.fitted import Classifier, Distance, Floats, Projection
+from meatnose_codegen.fitted import Classifier, Floats, Projection
 from meatnose_codegen.quantise import quantise_classifier
 from meatnose_firmware.condition.trial import LIFE_DAYS
 
@@ -32,7 +33,8 @@ CLASSIFIER = "classifier.json"
 
 _TRAIN_AGAIN = (
     "It was trained by meatnose 0.1.0, so it has no onset and no views. An odour that comes early "
-    "or late, or one weak sensor, can make it miss pork. Train it again from its data set."
+    "or late, one weak sensor, or an unknown odour can make it miss pork."
+    " Train it again from its data set."
 )
 
 # The numbers of that format's kernels, which must not follow today's.
@@ -107,6 +109,7 @@ def upgrade(
         "finds": None,
         "temperature_dc": module["TEMPERATURE_DC"],
         "humidity_dpct": module["HUMIDITY_DPCT"],
+        "skipped_checks": [*stored["skipped_checks"], NO_ODOUR_CHECK],
         "disturbed": {},
         "exposed": None,
         "withheld": [],
@@ -129,12 +132,13 @@ def upgrade(
         baseline_rows=module["BASELINE_ROWS"],
         onset=None,
         checkpoints=(*checkpoints, _checkpoint(card, last, last_classifier, unit)),
+        last_checkpoint=len(checkpoints),
         outline=module["SELF_TEST"][0][0],
     )
 
 
 def _checkpoint(card: Card, stored: Any, classifier: Classifier, unit: float) -> Checkpoint:
-    _, recipe, _, ((label, no_pork, pork), (odour_recipe, least_response, *checks), _) = stored
+    _, recipe, _, ((label, no_pork, pork), (odour_recipe, least_response, *_), _) = stored
     margins = (pork, no_pork) if card.clean else (label,) * len(card.labels)
     return Checkpoint(
         Scorer(
@@ -143,12 +147,7 @@ def _checkpoint(card: Card, stored: Any, classifier: Classifier, unit: float) ->
             tuple(margin / unit if margin <= _ZERO else None for margin in margins),
         ),
         None,
-        OdourCheck(
-            _windows(odour_recipe, logarithmic=True),
-            least_response,
-            tuple(map(_distance, checks[::2])),
-            tuple((limit / _UNIT**2,) * len(margins) for limit in checks[1::2]),
-        ),
+        OdourCheck(_windows(odour_recipe, logarithmic=True), least_response, 0),
     )
 
 
@@ -185,15 +184,6 @@ def _classifier(calls: _Calls, card: Card) -> Classifier:
         (vectors - offsets) / length,
         tuple(map(int, vector_counts)),
         gamma=1.0,
-    )
-
-
-def _distance(calls: _Calls) -> Distance:
-    scaling, weights, offsets = _affine(calls)
-    width, table, count, _ = calls["_nearest"]
-    points = (_words(table).reshape(count, width) - offsets) / _UNIT
-    return Distance(
-        Projection(scaling.mean, scaling.scale, weights / _UNIT), points, np.ones(count)
     )
 
 

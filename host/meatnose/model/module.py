@@ -11,11 +11,12 @@ from meatnose.limits import LARGEST_COUNT
 from meatnose.model.card import Card
 from meatnose.model.parameters import Checkpoint, Parameters, Scorer, Windows
 from meatnose.model.running import import_source
+from meatnose.verdict_words import names_pork
 from meatnose_codegen.emit import Name, Record, Value, emit_module
-from meatnose_codegen.fitted import Gaussians
+from meatnose_codegen.fitted import Distributions
 from meatnose_codegen.paging import paginate
-from meatnose_codegen.quantise import quantise_classifier, quantise_distance, quantise_views
-from meatnose_codegen.stages import ZERO, Function, table_bytes
+from meatnose_codegen.quantise import DISTANCE_UNIT, quantise_classifier, quantise_views
+from meatnose_codegen.stages import FARTHEST, ZERO, Function, table_bytes
 from meatnose_firmware.condition.trial import LIFE_DAYS
 from meatnose_firmware.screening import selftest
 from meatnose_firmware.screening.fit import INTERFACE
@@ -45,6 +46,8 @@ class Program:
             "PROTOCOL": parameters.protocol,
             "LABELS": labels,
             "CLEAN": tuple(n for n, label in enumerate(labels) if label in parameters.clean),
+            "REFUSED": tuple(n for n, label in enumerate(labels) if label in parameters.refused),
+            "GUESSES": not (parameters.clean or any(map(names_pork, labels))),
             "UNIT_COUNTS": parameters.scale.kind == "counts",
             "HEALTH": tuple(Record("Limits", asdict(each)) for each in parameters.health),
             "TEMPERATURE_DC": parameters.temperature_dc,
@@ -56,6 +59,7 @@ class Program:
             "ONSET": Record("OnsetRule", asdict(onset)) if onset else None,
             "BASELINE_ROWS": parameters.baseline_rows,
             "FEATURE_CAPACITY": max(each.recipe.size(len(parameters.channels)) for each in windows),
+            "LAST_CHECKPOINT": parameters.last_checkpoint,
             "CHECKPOINTS": tuple(
                 self._checkpoint(*each) for each in enumerate(parameters.checkpoints)
             ),
@@ -101,23 +105,16 @@ class Program:
             ),
             "views": None,
         }
-        if views and isinstance(views.classifier, Gaussians):
+        if views and isinstance(views.classifier, Distributions):
             fields["views"] = self._scorer(
                 f"views_{index}", views, quantise_views(views.classifier)
             )
 
-        distances = []
-        for number, (distance, limits) in enumerate(
-            zip(odour.distances, odour.limits, strict=True)
-        ):
-            function = quantise_distance(distance, max(limits))
-            measure = self._named(f"distance_{index}_{number}", function)
-            whole_limits = tuple(int(limit * function.unit) for limit in limits)
-            distances.append(Record("Distance", {"measure": measure, "limits": whole_limits}))
         check: dict[str, Value] = {
             "recipe": _recipe(odour.windows),
             "least_response": odour.least_response,
-            "distances": tuple(distances),
+            # A distance stops growing at FARTHEST, and such a sample must not pass.
+            "limit": min(math.ceil(odour.limit * DISTANCE_UNIT), FARTHEST - 1),
         }
         return Record("Checkpoint", fields | {"odour": Record("OdourCheck", check)})
 

@@ -8,9 +8,9 @@ from pydantic import BaseModel
 from meatnose.model.features import Recipe
 from meatnose.model.resampling import Timing
 from meatnose.model.scale import Scale
-from meatnose_codegen.fitted import Classifier, Distance, Gaussians
+from meatnose_codegen.fitted import Classifier, Distributions
 
-FORMAT = 2
+FORMAT = 3
 
 Range = tuple[int, int]
 
@@ -54,7 +54,7 @@ class Windows:
 @dataclass(frozen=True)
 class Scorer:
     windows: Windows
-    classifier: Classifier | Gaussians
+    classifier: Classifier | Distributions
     margins: tuple[float | None, ...]  # the lead that each claim needs; None if it is never made
 
 
@@ -62,14 +62,13 @@ class Scorer:
 class OdourCheck:
     windows: Windows
     least_response: int
-    distances: tuple[Distance, ...]
-    limits: tuple[tuple[float, ...], ...]  # for each distance, and each claim
+    limit: float  # on the views' squared distance to the nearest class of the claim
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     classifier: Scorer
-    views: Scorer | None
+    views: Scorer | None  # only some models of earlier releases have none
     odour: OdourCheck
 
 
@@ -78,6 +77,7 @@ class Parameters(BaseModel, frozen=True):
     kind: str
     labels: tuple[str, ...]
     clean: tuple[str, ...]
+    refused: tuple[str, ...] = ()  # the labels that it knows only as strangers
     channels: tuple[str, ...]
     protocol: str | None
     timing: Timing
@@ -91,6 +91,7 @@ class Parameters(BaseModel, frozen=True):
     baseline_rows: Range | None
     onset: OnsetRule | None
     checkpoints: tuple[Checkpoint, ...]
+    last_checkpoint: int  # none after this one could decide
     outline: tuple[tuple[int, ...], ...]  # a few frames of a typical recording, for the self-test
     # By channel, how much of the last sample may be left at a test, in thousandths of clean air.
     residue_permille: tuple[int, ...] | None = None

@@ -22,7 +22,6 @@ from meatnose.evidence.validation import planned_among
 from meatnose.front_end import FrontEnd
 from meatnose.model import Model
 from meatnose.model.card import Calibration
-from meatnose.training.evaluation import card_figures
 from meatnose.training.evaluation.cross_validation import CrossValidation, assess
 from meatnose.training.evaluation.held_out import HeldOutModel
 from meatnose.training.evaluation.reasons import withheld_faults
@@ -93,15 +92,14 @@ def calibrate_model(
     front_end: FrontEnd,
 ) -> Model:
     """The card's held-out figures are those of the source."""
-    _check_panel(dataset, roles, source.selection.labels)
+    _check_panel(dataset, roles, source.selection.judged_labels)
     _check_sensors(dataset, roles, source.selection.channels)
     with assessed("Calibrating", source, options, front_end) as of_source:
-        unsafe = card_figures.unsafe_claims(source, of_source.tests)
         sources = _sound_sources(dataset, of_source, roles.unit, histories)
-        fitted, of_check = transfer(dataset, roles, source.selection, options, unsafe)
+        fitted, of_check = transfer(dataset, roles, source.selection, options)
         measured, tests = of_check.measured, of_check.tests_on(roles.unit)
         subject, check = measured.selection.subject, planned_among(tests)
-        reasons = [*withheld_faults(withheld_claims(measured, fitted.parameters))]
+        reasons = [*withheld_faults(withheld_claims(fitted))]
         # A unit's own specimens can in time meet the bounds, and then nothing else is needed.
         earned: UnitStatus = "validated"
         if any(of_check.faults_on(roles.unit)):
@@ -125,7 +123,7 @@ def calibrate_model(
 
 
 def transfer(
-    dataset: Dataset, roles: Roles, source: Selection, options: TrainOptions, unsafe: set[int]
+    dataset: Dataset, roles: Roles, source: Selection, options: TrainOptions
 ) -> tuple[Fit, CrossValidation]:
     """The check has no part in the fit, so more of it leaves the model's identity as it is."""
     # A specimen that the model has learnt from checks nothing.
@@ -140,13 +138,14 @@ def transfer(
     names = np.array([each.name for each in measured.recordings])
     is_reference, is_check = np.isin(names, [*roles.references]), np.isin(names, [*roles.check])
     is_known = ~is_check & measured.is_whole
-    measured = measured.with_counts(measured.counts, is_known)
+    sets_onset = is_known & ~measured.is_stranger
+    measured = measured.with_counts(measured.counts, sets_onset)
     counts = as_target(
         measured, np.flatnonzero(is_known & ~is_reference), np.flatnonzero(is_known & is_reference)
     )
-    measured = measured.with_counts(counts, is_known)
+    measured = measured.with_counts(counts, sets_onset)
 
-    fitted = fit(TrainingSet(measured, np.flatnonzero(is_known)), options, unsafe)
+    fitted = fit(TrainingSet(measured, np.flatnonzero(is_known)), options)
     models = (
         [HeldOutModel(measured, fitted.parameters, np.flatnonzero(is_check))]
         if is_check.any()
@@ -182,7 +181,7 @@ def _sound_sources(
     dataset: Dataset, of_source: CrossValidation, target: str, histories: Mapping[str, UnitHistory]
 ) -> list[str]:
     """The source's units that have not failed. The target's own failure waits for its check."""
-    labels = of_source.measured.selection.labels
+    labels = of_source.measured.selection.judged_labels
     failures = {
         unit: failure
         for unit in of_source.units

@@ -28,6 +28,7 @@ class TrainOptions:
     unit: str | None = None
     since: str | None = None  # a day's name, or a date
     finds: str | None = None  # the screen's word in place of PORK
+    refuse: Sequence[str] | None = None  # labels to learn as strangers, which get UNSURE
 
     def __post_init__(self) -> None:
         check_choice("The model", self.kind, KINDS)

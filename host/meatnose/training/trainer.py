@@ -4,27 +4,31 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from meatnose.evidence.failure import UnitHistory
+from meatnose.evidence.judged import UNNAMED_UNIT
 from meatnose.evidence.records import UnitEvidence
 from meatnose.evidence.standing import unit_evidence
 from meatnose.front_end import FrontEnd
 from meatnose.model import Model
-from meatnose.model.card import Card, Status
+from meatnose.model.card import Card, Status, Suspect
 from meatnose.model.module import Program
 from meatnose.model.parameters import Parameters
 from meatnose.training.evaluation import card_figures
 from meatnose.training.evaluation.cross_validation import CrossValidation, assess, plan_folds
 from meatnose.training.evaluation.held_out import HeldOutModel, shuffled_accuracy
-from meatnose.training.evaluation.reasons import withheld_faults
+from meatnose.training.evaluation.reasons import suspect_advice, withheld_faults
 from meatnose.training.evaluation.sensor_worth import sensor_worth
 from meatnose.training.evaluation.shortcuts import find_shortcuts
+from meatnose.training.evaluation.unknown_classes import refused_classes
 from meatnose.training.fitting.fit import Fit, fit
-from meatnose.training.fitting.odour import refused_classes
 from meatnose.training.fitting.training_set import TrainingSet
 from meatnose.training.inputs.measurements import Measurements
 from meatnose.training.options import TrainOptions
+from meatnose.verdict_words import verdict_words
+from meatnose_firmware.screening.verdict import DECIDED
 
 
 def train_model(
@@ -36,19 +40,20 @@ def train_model(
 ) -> Model:
     """Evaluate on held-out groups, and then fit to everything. Nothing is written."""
     with assessed("Training", measured, options, front_end) as assessment:
-        unsafe = card_figures.unsafe_claims(measured, assessment.tests)
-        fitted = fit(TrainingSet.of_all(measured), options, unsafe)
-        withheld = list(withheld_faults(withheld_claims(measured, fitted.parameters)))
-        units = {
-            unit: unit_evidence(
+        fitted = fit(TrainingSet.of_all(measured), options)
+        units = {}
+        for unit in assessment.units:
+            reasons = list(assessment.faults_on(unit))
+            if reasons:
+                own = [each for each in suspects_of(fitted) if (each.unit or UNNAMED_UNIT) == unit]
+                reasons[:0] = suspect_advice(own)
+            units[unit] = unit_evidence(
                 assessment.tests_on(unit),
                 measured.selection.subject,
                 histories.get(unit, UnitHistory()),
                 "validated",
-                [*assessment.faults_on(unit), *withheld],
+                [*withheld_faults(withheld_claims(fitted)), *reasons],
             )
-            for unit in assessment.units
-        }
         return Model(out, make_card(assessment, fitted, units), fitted.parameters)
 
 
@@ -73,6 +78,7 @@ def assessed(
 def make_card(assessment: CrossValidation, fitted: Fit, units: dict[str, UnitEvidence]) -> Card:
     measured, parameters, candidate = assessment.measured, fitted.parameters, fitted.candidate
     program, whole = Program(parameters), TrainingSet.of_all(measured).whole()
+    windows = parameters.checkpoints[-1].classifier.windows
     # The model's own status and reasons are those of the unit on which it does best.
     best = min(
         units.values(),
@@ -88,11 +94,14 @@ def make_card(assessment: CrossValidation, fitted: Fit, units: dict[str, UnitEvi
         warnings=assessment.warnings(),
         skipped_checks=[*_skipped_checks(parameters)],
         left_out=measured.selection.left_out,
-        withheld=withheld_claims(measured, parameters),
+        withheld=withheld_claims(fitted),
+        suspects=suspects_of(fitted),
+        left_out_on_review=measured.selection.left_out_on_review,
+        strangers=card_figures.stranger_figures(assessment.stranger_tests),
         recordings=len(measured.recordings),
         finds=measured.selection.finds,
         detected_percent=best.detected_percent,
-        recipe=parameters.checkpoints[-1].classifier.windows.recipe,
+        recipe=windows.recipe,
         classifier=str(candidate),
         module_bytes=len(program.source()),
         table_bytes=program.table_bytes,
@@ -101,21 +110,36 @@ def make_card(assessment: CrossValidation, fitted: Fit, units: dict[str, UnitEvi
         ),
         disturbed=card_figures.disturbed_figures(measured, assessment.disturbed_tests),
         exposed=card_figures.exposed_figures(measured, assessment.tests),
-        shuffled_accuracy=shuffled_accuracy(whole, candidate),
+        shuffled_accuracy=shuffled_accuracy(whole, candidate, windows),
         shortcuts=assessment.shortcuts,
         sensors=sensor_worth(whole, candidate),
-        refused_classes=refused_classes(whole),
+        refused_classes=refused_classes(fitted),
     )
 
 
-def withheld_claims(measured: Measurements, parameters: Parameters) -> list[str]:
-    """The words of those that no checkpoint makes."""
-    by_claim = zip(*(each.classifier.margins for each in parameters.checkpoints), strict=True)
+def suspects_of(fitted: Fit) -> list[Suspect]:
+    measured = fitted.training.measured
     return [
-        measured.claim_words(claim)
-        for claim, margins in enumerate(by_claim)
-        if all(margin is None for margin in margins)
+        Suspect(
+            recording=each.name,
+            label=str(each.label),
+            looks_like=measured.selection.labels[looks_like],
+            unit=each.unit,
+            test=each.test,
+        )
+        for row, looks_like in fitted.guard.suspects.items()
+        for each in [measured.recordings[row]]
     ]
+
+
+def withheld_claims(fitted: Fit) -> list[str]:
+    """The words of every verdict, if no checkpoint is open. Otherwise the list is empty."""
+    if np.isfinite(fitted.guard.margins).any():
+        return []
+    selection = fitted.training.measured.selection
+    if selection.clean:
+        return [verdict_words(DECIDED, side, None, selection.finds) for side in (True, False)]
+    return [verdict_words(DECIDED, None, label) for label in selection.judged_labels]
 
 
 def _skipped_checks(parameters: Parameters) -> Iterator[str]:
@@ -126,7 +150,7 @@ def _skipped_checks(parameters: Parameters) -> Iterator[str]:
             "Onset: too many recordings show no clear rise from clean air, so the windows follow "
             "the clock."
         )
-    if not parameters.checkpoints[-1].views:
+    if len(parameters.channels) == 1:
         yield "Views: with one channel, none can be left out."
     if not parameters.temperature_dc:
         yield "Climate range: too many recordings lack temperature or humidity."

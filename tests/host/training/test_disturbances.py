@@ -110,7 +110,7 @@ def test_no_verdict_rests_on_one_sensor_whatever_the_classifier(kind, tmp_path):
     card = run_json("train", dataset, "--out", tmp_path / "model", *options)
     assert (card["held_out"]["accuracy"], card["held_out"]["decided"]) == (1, 0)
     assert card["withheld"] == ["PORK FOUND", "NO PORK FOUND"]
-    assert "never says PORK FOUND or NO PORK FOUND" in " ".join(card["reasons"])
+    assert "It decides nothing" in " ".join(card["reasons"])
 
 
 def test_a_model_that_a_weak_sample_fools_is_not_validated(tmp_path):

@@ -9,16 +9,8 @@ from meatnose.report.plots import Panel, Series, line_plot
 from meatnose.report.wording import HELD_OUT
 from meatnose.training.evaluation.disturbances import DESCRIPTIONS
 from meatnose.training.evaluation.reasons import within_bounds
+from meatnose.verdict_words import describe_reason
 
-_REASONS = {
-    "margin": "the evidence was too close to call",
-    "views": "the verdict would have rested on one sensor",
-    "onset": "the odour's arrival could not be timed",
-    "unknown_odour": "the odour was unlike the training recordings",
-    "no_response": "the sensors hardly responded",
-    "climate": "the temperature or humidity was outside the trained range",
-    "baseline": "the clean air read outside the trained range",
-}
 _CLUES = {
     "air": "Clean air before the sample",
     "climate": "Temperature and humidity",
@@ -27,6 +19,7 @@ _CLUES = {
     "order": "Place in the order of recording",
 }
 _BOUND_HEADINGS = ("Specimens failed", "Specimens decided", "Could be as high as")
+_OF_THE_SOURCE = " All the figures from here on are those of the source, before its calibration."
 _FULL_SHADE_LOSS = 0.1
 
 
@@ -46,8 +39,7 @@ def held_out_section(card: Card) -> Section:
     blocks: list[Block] = [
         f"The recordings were split into {held_out.folds} folds. For each, the whole training was "
         "run without it, and the unit's own integer model and verdict rules then judged it."
-        + " All the figures from here on are those of the source, before its calibration."
-        * bool(card.calibration),
+        + (_OF_THE_SOURCE if card.calibration else ""),
         Table("Accuracy of the label, with an answer forced.", ["Scored", "Accuracy"], accuracies),
         _errors_table(card),
         "One wrong recording fails its specimen. “Could be as high as” is the share of specimens "
@@ -56,10 +48,14 @@ def held_out_section(card: Card) -> Section:
     ]
     if held_out.undecided:
         rows: list[list[str | int]] = [
-            [f"UNSURE: {_REASONS[reason]}" if reason in _REASONS else f"Fault: {reason}", count]
+            [describe_reason(reason).capitalize(), count]
             for reason, count in held_out.undecided.items()
         ]
-        blocks.append(Table("Tests that were not decided.", ["Outcome", "Recordings"], rows))
+        blocks.append(Table("Tests that were not decided.", ["Why", "Recordings"], rows))
+    if card.strangers:
+        rows = [[label, each.recordings, each.refused] for label, each in card.strangers.items()]
+        caption = "Strangers, which should get UNSURE. They are no part of the figures above."
+        blocks.append(Table(caption, ["Label", "Recordings", "Refused"], rows))
     return Section("Held-out figures", blocks)
 
 
@@ -89,12 +85,12 @@ def _errors_table(card: Card) -> Table:
 def _labels_table(card: Card) -> Table:
     def error(label: str) -> str:
         if not card.clean:
-            return "wrong label"
-        return "false alarm" if label in card.clean else "miss"
+            return "a wrong label"
+        return "a false alarm" if label in card.clean else "a miss"
 
     return Table(
         "Label by label.",
-        ["Label", "Its error is a", "Recordings", "Decided", "Wrong", *_BOUND_HEADINGS],
+        ["Label", "A wrong verdict would be", "Recordings", "Decided", "Wrong", *_BOUND_HEADINGS],
         [
             [
                 each.label,
@@ -143,13 +139,12 @@ def disturbed_section(card: Card) -> Section:
 
 
 def confusion_section(card: Card) -> Section:
-    counts = [[each.forced[label] for label in card.labels] for each in card.held_out.labels]
+    forced = {each.label: each.forced for each in card.held_out.labels}
+    counts = [[forced.get(row, {}).get(label, 0) for label in card.labels] for row in card.labels]
     table = confusion_table("Held out, with an answer forced at full length.", card.labels, counts)
-    note = (
-        "A unit need not answer: it can say UNSURE. "
-        + "Nor is it a wrong verdict to take one label for another that gets the same."
-        * bool(card.clean)
-    )
+    note = "A unit need not answer: it can say UNSURE."
+    if card.clean:
+        note += " Taking one label for another is no error if both get the same verdict."
     return Section("Confusion", [note, table])
 
 

@@ -43,7 +43,7 @@ def drift_section(measured: Measurements) -> Section:
         [
             "The labels should be well mixed from left to right. If each has a stretch and a level "
             "of its own, the sensors' drift can pass for its smell.",
-            scatter_plot(caption + " Dotted lines part the days." * bool(marks), panels),
+            scatter_plot(f"{caption} Dotted lines part the days." if marks else caption, panels),
         ],
     )
 

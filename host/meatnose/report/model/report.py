@@ -20,7 +20,7 @@ from meatnose.training.inputs.measurements import Measurements
 
 def model_report(card: Card, measured: Measurements, unit_names: Mapping[str, str]) -> str:
     sections = [
-        _fitness_section(card),
+        _fitness_section(card, unit_names),
         units_section(card, unit_names),
         held_out_section(card),
         disturbed_section(card),
@@ -36,9 +36,13 @@ def model_report(card: Card, measured: Measurements, unit_names: Mapping[str, st
     return render_page(f"Model {card.identity}", subtitle, sections)
 
 
-def _fitness_section(card: Card) -> Section:
+def _fitness_section(card: Card, unit_names: Mapping[str, str]) -> Section:
     held_out = card.held_out
     blocks: list[Block] = [_status(card)]
+    if card.suspects:
+        advice = "Relabel them or leave them out with `meatnose review`, and train again."
+        named = [each.describe(unit_names) for each in card.suspects]
+        blocks.append(Callout("These labels look wrong", [*named, advice], "caution"))
     if card.calibration:
         blocks.append(_calibration(card.calibration))
     if card.reasons:
@@ -78,6 +82,8 @@ def _found(card: Card) -> str:
 def _status(card: Card) -> Callout:
     last_days = [each.expires for each in card.units.values() if each.expires and not each.reasons]
     until = f", until {max(last_days)} at the latest" if last_days else ""
+    if card.decides_nothing:
+        return Callout("No. It decides nothing.", card.reasons, "bad")
     if card.status == "simulated":
         return Callout("No. It is simulated, and has not smelt real meat.", card.reasons, "bad")
     if card.status == "validated":

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from meatnose.evidence.records import ErrorBound, UnitEvidence
+from meatnose.evidence.tallies import describe_day
 from meatnose.model.card import Card
 from meatnose.report.page import Block, Callout, Cell, Section, Table, Tone, share
 from meatnose_firmware.condition.trial import LIFE_TESTS
@@ -28,6 +29,8 @@ def units_section(card: Card, names: Mapping[str, str]) -> Section:
             blocks.append(Callout(f"On {name} it is a trial", evidence.reasons, "caution"))
         if evidence.days:
             blocks.append(_days_table(name, evidence))
+        if failed := [describe_day(day) for day in evidence.days if not day.passed]:
+            blocks.append(Callout(f"Why days failed on {name}", failed, "caution"))
     return Section("Units", blocks)
 
 

@@ -7,11 +7,18 @@ import numpy as np
 
 from meatnose.dataset.folds import Groups, Mask
 from meatnose.dataset.specimens import specimen_of
-from meatnose.evidence.bounds import WRONG_BOUND
 from meatnose.evidence.judged import UNNAMED_UNIT, JudgedTest
 from meatnose.evidence.tallies import error_bound, of_side
-from meatnose.model.card import CheckpointFigures, Disturbed, Exposed, HeldOut, LabelFigures
+from meatnose.model.card import (
+    CheckpointFigures,
+    Disturbed,
+    Exposed,
+    HeldOut,
+    LabelFigures,
+    Strangers,
+)
 from meatnose.training.evaluation.held_out import DisturbedTest, HeldOutTest
+from meatnose.training.evaluation.odd_sensors import odd_sensors
 from meatnose.training.inputs.measurements import Measurements
 
 
@@ -19,7 +26,7 @@ def judged_tests(
     measured: Measurements, groups: Groups, tests: Sequence[HeldOutTest]
 ) -> list[JudgedTest]:
     """Recordings that name no specimen may all be of one, so each group of them counts once."""
-    judged = []
+    judged, odd = [], odd_sensors(measured)
     for test in tests:
         each = measured.recordings[test.row]
         group = (each.day,) if groups.by == "specimen" else int(groups.numbers[test.row])
@@ -32,6 +39,7 @@ def judged_tests(
                 day=each.day,
                 specimen=specimen_of(each, unnamed=group),
                 is_planned=each.is_planned,
+                odd_sensors=odd.get((each.unit, each.day), ()),
             )
         )
     return judged
@@ -90,7 +98,7 @@ def held_out_figures(
         false_alarm_bound=error_bound(of_side(judged, adulterated=False)) if sides else None,
         undecided=dict(Counter(filter(None, reasons)).most_common()),
         integer_agreement=np.mean(forced[:, -1] == floating_point),
-        labels=[label_figures(label) for label in selection.labels],
+        labels=[label_figures(label) for label in selection.judged_labels],
         checkpoints=[checkpoint_figures(index) for index in range(forced.shape[1])],
     )
 
@@ -123,11 +131,13 @@ def exposed_figures(measured: Measurements, tests: Sequence[HeldOutTest]) -> Exp
     return Exposed(cases=channels * len(exposed), exposed=sum(exposed)) if channels > 1 else None
 
 
-def unsafe_claims(measured: Measurements, tests: Sequence[HeldOutTest]) -> set[int]:
-    """Those that were wrong too often."""
-    decided, wrong = _decided_and_wrong(tests)
-    claims = np.array([test.claim for test in tests])
-    return {each for each in claims[decided] if wrong[claims == each].mean() > WRONG_BOUND}
+def stranger_figures(tests: Sequence[HeldOutTest]) -> dict[str, Strangers]:
+    counts = Counter(str(test.judgement.label) for test in tests)
+    refused = Counter(test.judgement.label for test in tests if not test.judgement.is_decided)
+    return {
+        label: Strangers(recordings=count, refused=refused[label])
+        for label, count in sorted(counts.items())
+    }
 
 
 def _decided_and_wrong(tests: Sequence[HeldOutTest | DisturbedTest]) -> tuple[Mask, Mask]:

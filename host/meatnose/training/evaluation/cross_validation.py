@@ -12,7 +12,6 @@ from meatnose.evidence.validation import day_faults, error_faults
 from meatnose.model.card import Shortcut
 from meatnose.training.evaluation import card_figures, reasons
 from meatnose.training.evaluation.held_out import DisturbedTest, HeldOutModel, HeldOutTest
-from meatnose.training.fitting.training_set import can_learn
 from meatnose.training.inputs.measurements import Measurements
 
 
@@ -24,6 +23,7 @@ class CrossValidation:
     tests: list[HeldOutTest]  # in the order of time
     disturbed_tests: list[DisturbedTest]
     shortcuts: list[Shortcut]
+    stranger_tests: list[HeldOutTest]  # of the labels to refuse, which are not among `tests`
 
     @cached_property
     def judged(self) -> list[JudgedTest]:
@@ -62,6 +62,12 @@ class CrossValidation:
                 "come yet, so they are no evidence. Put this computer's clock right, or their "
                 "recorded_at in index.csv."
             )
+        for label, figures in card_figures.stranger_figures(self.stranger_tests).items():
+            if passed := figures.recordings - figures.refused:
+                warnings.append(
+                    f"{passed} of {figures.recordings} held-out recordings of {label!r} got a "
+                    "verdict, and should have been refused. Record more of it, at varied strengths."
+                )
         return warnings
 
 
@@ -69,7 +75,7 @@ def plan_folds(measured: Measurements) -> tuple[Groups, list[Fold]]:
     groups = held_out_groups(measured.recordings, measured.selection.clean)
     folds = held_out_folds(measured.classes, groups)
     whole_classes = (measured.classes[known][measured.is_whole[known]] for known, _ in folds)
-    if not all(can_learn(measured, classes) for classes in whole_classes):
+    if not all(measured.can_learn(classes) for classes in whole_classes):
         raise MeatnoseError(
             f"Too few recordings: with one {groups.by} held out, too little is left to learn "
             f"from. Record more of each class, in another {groups.by}."
@@ -92,4 +98,6 @@ def assess(
         count += 1
     places = {row: place for place, row in enumerate(measured.time_order)}
     tests.sort(key=lambda test: places[test.row])
-    return CrossValidation(measured, groups, count, tests, disturbed_tests, shortcuts)
+    strangers = [test for test in tests if measured.is_stranger[test.row]]
+    tests = [test for test in tests if not measured.is_stranger[test.row]]
+    return CrossValidation(measured, groups, count, tests, disturbed_tests, shortcuts, strangers)

@@ -12,16 +12,17 @@ from meatnose.dataset.folds import Fold, Indices, Mask, shuffled_folds
 from meatnose.evidence.judged import Judgement
 from meatnose.model.features import Counts, Integers, haar_traces
 from meatnose.model.module import Program
-from meatnose.model.parameters import Parameters, Scorer
+from meatnose.model.parameters import Parameters, Scorer, Windows
 from meatnose.model.running import import_source, judge_trace, screen
 from meatnose.training.evaluation.disturbances import disturbances
 from meatnose.training.fitting.estimators import Candidate, fit_classifier
 from meatnose.training.fitting.fit import fit
-from meatnose.training.fitting.margins import claim_leads
-from meatnose.training.fitting.training_set import TrainingSet, can_learn
+from meatnose.training.fitting.training_set import TrainingSet
+from meatnose.training.fitting.views import claim_leads
 from meatnose.training.inputs.measurements import Measurements
 from meatnose.training.options import TrainOptions
-from meatnose_codegen.fitted import Gaussians
+from meatnose_codegen.fitted import Distributions
+from meatnose_firmware.screening.judge import STRANGER
 from meatnose_firmware.screening.verdict import DECIDED, Verdict
 
 # Of each kind of disturbance: so many for each recording, up to so many in all.
@@ -86,7 +87,7 @@ class HeldOutModel:
         exposed = self._exposed().sum(axis=1)
         for index, row in enumerate(self.rows):
             verdict = self.screen(measured.counts[row, : measured.lengths[row]], row)
-            if verdict.reason == "lost_frames" and not measured.is_whole[row]:
+            if verdict.reason == "lost_frames" and measured.recordings[row].is_test:
                 # It stopped at another model's verdict. Under this one it would have gone on.
                 continue
             yield HeldOutTest(
@@ -103,7 +104,10 @@ class HeldOutModel:
         """The variants take turns, so that every channel and every strength is tried."""
         measured = self._measured
         each = min(_TRIES_EACH, _MOST_TRIES / measured.selection.whole_count)
-        random, whole = np.random.default_rng(self.rows[0]), self.rows[measured.is_whole[self.rows]]
+        random, whole = (
+            np.random.default_rng(self.rows[0]),
+            self.rows[(measured.is_whole & ~measured.is_stranger)[self.rows]],
+        )
         for kind, variants in disturbances(measured).items():
             rows = np.resize(random.permutation(whole), round(each * len(whole)))
             for row, turn in zip(
@@ -125,22 +129,29 @@ class HeldOutModel:
     def _exposed(self) -> Mask:
         """(recordings, channels): where the view without the channel would let a wrong claim by."""
         measured = self._measured
-        truth = measured.class_claims[measured.classes[self.rows]]
-        is_wrong = np.unique(self._claims) != truth[:, None, None]
         exposed = np.zeros((len(self.rows), len(measured.selection.channels)), dtype=bool)
+        truth = measured.class_claims[measured.classes[self.rows]]
+        claims = np.unique(self._claims[self._claims != STRANGER])
         for views in (each.views for each in self._parameters.checkpoints):
-            if views and isinstance(views.classifier, Gaussians):
-                scores = views.classifier.view_scores(self._features(views))[:, 1:]
-                margins = [np.inf if each is None else each for each in views.margins]
-                exposed |= (is_wrong & (claim_leads(scores, self._claims) > margins)).any(axis=2)
+            if views and isinstance(views.classifier, Distributions) and views.classifier.channels:
+                scores = views.classifier.view_scores(self._features(views))[0][:, 1:]
+                for claim in claims:
+                    at = claim if measured.selection.clean else list(self._claims).index(claim)
+                    if (margin := views.margins[at]) is not None:
+                        leads = claim_leads(scores, self._claims, np.full(len(scores), claim))
+                        exposed |= (leads > margin) & (truth != claim)[:, None]
         return exposed
 
 
-def shuffled_accuracy(training: TrainingSet, candidate: Candidate) -> float:
+def shuffled_accuracy(training: TrainingSet, candidate: Candidate, windows: Windows) -> float:
     """The chosen classifier scored as papers score theirs, by shuffled ten-fold validation."""
-    features, classes, right = training.features(candidate.recipe, -1), training.classes, 0
+    features, classes, right = (
+        training.measured.features(windows.recipe, windows.rows)[training.rows],
+        training.classes,
+        0,
+    )
     for known, held_out in shuffled_folds(classes):
-        if can_learn(training.measured, classes[known]):
+        if training.measured.can_learn(classes[known]):
             scores = fit_classifier(candidate, features[known], classes[known]).scores(
                 features[held_out]
             )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from meatnose.evidence.bounds import FALSE_ALARM_BOUND, MISS_BOUND, WRONG_BOUND, percent
 from meatnose.evidence.validation import INTERLEAVE
-from meatnose.model.card import Disturbed, Shortcut
+from meatnose.model.card import Disturbed, Shortcut, Suspect
 from meatnose.training.evaluation.disturbances import DESCRIPTIONS
 
 NO_DELAY_PHASE = (
@@ -65,9 +65,17 @@ def disturbed_faults(disturbed: Mapping[str, Disturbed]) -> Iterator[str]:
 def withheld_faults(withheld: Sequence[str]) -> Iterator[str]:
     if withheld:
         yield (
-            f"It never says {' or '.join(withheld)}: on held-out recordings that could not be kept "
-            f"from being wrong over {percent(WRONG_BOUND)} of the time. Record more days, and "
+            "It decides nothing, and says UNSURE to every sample. On held-out recordings it was "
+            "wrong too often, or all its answers rested on one sensor. Record more days, and "
             "check the sensors and the labels."
+        )
+
+
+def suspect_advice(suspects: Sequence[Suspect]) -> Iterator[str]:
+    if suspects:
+        yield (
+            f"First review the suspects, whose labels look wrong ({len(suspects)} on this unit). "
+            "Each counts as an error until you relabel it or leave it out with `meatnose review`."
         )
 
 

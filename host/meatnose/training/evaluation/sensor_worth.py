@@ -4,13 +4,12 @@ import numpy as np
 
 from meatnose.model.card import SensorWorth
 from meatnose.training.fitting.estimators import Candidate
+from meatnose.training.fitting.search import SEARCH_RECORDINGS
 from meatnose.training.fitting.training_set import TrainingSet
-
-_MOST_RECORDINGS = 600
 
 
 def sensor_worth(training: TrainingSet, candidate: Candidate) -> list[SensorWorth]:
-    training = training.thinned(_MOST_RECORDINGS)
+    training = training.thinned(SEARCH_RECORDINGS)
     channels = training.measured.selection.channels
     features = training.features(candidate.recipe, -1)
     channel_of = candidate.recipe.channel_of(features.shape[1], len(channels))

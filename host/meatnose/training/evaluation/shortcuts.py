@@ -23,7 +23,9 @@ _RIDGE = 0.001
 
 def find_shortcuts(measured: Measurements) -> list[Shortcut]:
     """One result for each clue that the data set holds."""
-    rows = evenly_thinned(measured.classes[measured.is_whole], _MOST_RECORDINGS)
+    # Strangers may well be recorded apart, and no verdict depends on telling when.
+    rows = np.flatnonzero(measured.is_whole & ~measured.is_stranger)
+    rows = rows[evenly_thinned(measured.classes[rows], _MOST_RECORDINGS)]
     classes, specimens = measured.classes[rows], measured.specimens[rows]
     # Holding whole days out would hide the very case of one class a day.
     groups = held_out_groups([measured.recordings[row] for row in rows], by_day=False)

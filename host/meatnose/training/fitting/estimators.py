@@ -11,16 +11,18 @@ from sklearn.svm import SVC
 from meatnose.dataset.folds import Indices
 from meatnose.model.features import Integers, Recipe
 from meatnose.training.options import Kind
-from meatnose_codegen.fitted import Classifier, Floats, Gaussians, Projection, from_estimator
+from meatnose_codegen.fitted import Classifier, Distributions, Floats, Projection, from_estimator
 
 # An SVM's time grows faster than its recordings, and so does the room that its vectors take.
 SVM_RECORDINGS = 1000
-# A class's covariance is this much its own, and else the pooled one: 1 is QDA, and 0 is LDA.
+# This share of a class's covariance is its own, and the rest is pooled. 1 is QDA, and 0 is LDA.
 OWN_COVARIANCE = 0.5
-# And then this much the identity, at the pooled variances' mean.
-_SHRINKAGE = 0.01
-# Of a feature's variance over all classes. Integers could not resolve a narrower Gaussian.
+# Every covariance is shrunk this far towards a sphere, since few recordings estimate it poorly.
+_SHRINKAGE = 0.03
+# No variance is less than this share of the feature's own, since integers could not resolve it.
 _LEAST_VARIANCE = 0.001
+# Four is the usual choice for a robust Student t (Lange, Little and Taylor, 1989).
+_DEGREES_OF_FREEDOM = 4
 
 
 @dataclass(frozen=True)
@@ -34,17 +36,14 @@ class Candidate:
     def __str__(self) -> str:
         name = {"qda": "own covariance", "lda": "shrinkage"}.get(self.kind, "C")
         settings = [f"{name} {self.regularisation:g}"]
-        settings += [f"gamma {self.gamma:g} over the variance"] * (self.kind == "rbf-svm")
-        settings += [f"{self.components} principal components"] * bool(self.components)
+        if self.kind == "rbf-svm":
+            settings.append(f"gamma {self.gamma:g} over the variance")
+        if self.components:
+            settings.append(f"{self.components} principal components")
         return f"{self.kind} ({', '.join(settings)})"
 
 
-def standardiser(features: Integers) -> Projection:
-    # Variation below one count is rounding, and must not be blown up.
-    return Projection(features.mean(axis=0), np.maximum(features.std(axis=0), 1.0))
-
-
-def principal_axes(standard: Floats) -> Floats:
+def _principal_axes(standard: Floats) -> Floats:
     """One row an axis, from the most variance to the least. Signs do not vary between runs."""
     axes = np.linalg.eigh(standard.T @ standard)[1].T[::-1]
     largest = np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1)
@@ -52,27 +51,17 @@ def principal_axes(standard: Floats) -> Floats:
     return signed
 
 
-def within_classes(values: Floats, classes: Indices) -> tuple[Floats, Floats]:
-    """Each class's mean, and each row's deviation from its class's."""
-    present, members = np.unique(classes, return_inverse=True)
-    means = np.array([values[classes == each].mean(axis=0) for each in present])
-    return means, values - means[members]
-
-
 def fit_classifier(
     candidate: Candidate, features: Integers, classes: Indices
-) -> Classifier | Gaussians:
+) -> Classifier | Distributions:
     """It scores the classes that are present, in order."""
+    if candidate.kind == "qda":
+        return fit_distributions(candidate, features, classes)
     if candidate.kind.endswith("svm"):
         kept = evenly_thinned(classes, SVM_RECORDINGS)
         features, classes = features[kept], classes[kept]
-    projection = standardiser(features)
-    if candidate.components:
-        axes = principal_axes(projection(features))[: candidate.components]
-        projection = Projection(projection.mean, projection.scale, axes)
+    projection = _projection(candidate, features)
     inputs = projection(features)
-    if candidate.kind == "qda":
-        return _gaussians(projection, inputs, classes, candidate.regularisation)
 
     # How often a class was recorded says nothing about how often it turns up at a stall.
     if candidate.kind == "lda":
@@ -96,18 +85,31 @@ def fit_classifier(
         return from_estimator(projection, estimator.fit(inputs, classes))
 
 
-def _gaussians(projection: Projection, inputs: Floats, classes: Indices, own: float) -> Gaussians:
+def fit_distributions(candidate: Candidate, features: Integers, classes: Indices) -> Distributions:
     """Friedman's regularised discriminant analysis. scikit-learn's QDA cannot pool."""
-    means, deviations = within_classes(inputs, classes)
+    projection, own = _projection(candidate, features), candidate.regularisation
+    inputs, members = projection(features), np.unique(classes, return_inverse=True)[1]
+    membership = np.eye(members.max() + 1)[members].T
+    sizes = membership.sum(axis=1)[:, None]
+    means = membership @ inputs / sizes
+    deviations = inputs - means[members]
     pooled = deviations.T @ deviations / len(deviations)
     covariances = pooled[None]
     if own:
-        members = (deviations[classes == each] for each in np.unique(classes))
-        covariances = own * np.array([m.T @ m / len(m) for m in members]) + (1 - own) * pooled
+        scatters = (membership[:, None] * deviations.T) @ deviations / sizes[:, None]
+        covariances = own * scatters + (1 - own) * pooled
     added = max(_SHRINKAGE * pooled.diagonal().mean(), _LEAST_VARIANCE)
-    return Gaussians(
-        projection, means, (1 - _SHRINKAGE) * covariances + added * np.eye(len(pooled)), ()
-    )
+    covariances = (1 - _SHRINKAGE) * covariances + added * np.eye(len(pooled))
+    return Distributions(projection, means, covariances, (), _DEGREES_OF_FREEDOM)
+
+
+def _projection(candidate: Candidate, features: Integers) -> Projection:
+    # Variation below one count is rounding, and must not be blown up.
+    scaling = Projection(features.mean(axis=0), np.maximum(features.std(axis=0), 1.0))
+    if not candidate.components:
+        return scaling
+    axes = _principal_axes(scaling(features))[: candidate.components]
+    return Projection(scaling.mean, scaling.scale, axes)
 
 
 def evenly_thinned(classes: Indices, most: int) -> Indices:

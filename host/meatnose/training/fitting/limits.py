@@ -4,26 +4,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meatnose.limits import LARGEST_COUNT
-from meatnose.model.features import Counts, Integers, despike
-from meatnose.model.parameters import Limits, Range
+from meatnose.model.features import Counts, Integers, despike, responses
+from meatnose.model.parameters import Limits, Range, Windows
 from meatnose.model.scale import RAIL_MARGIN_COUNTS
 from meatnose.training.fitting.training_set import TrainingSet
+from meatnose.training.inputs.outliers import OUTLIER_SHARE
 from meatnose_firmware.screening import health
 
-# A channel is stuck or noisy at this many times the flatness or roughness of nearly any recording,
+# A channel is stuck or noisy once it is this many times as flat or rough as nearly any recording.
 _FAULT_FACTOR = 3
 _NEARLY_ANY = 0.98
-# and dead below this share of its lowest level: it has lost its heater or its wiring.
+# A channel is dead below this share of its lowest level, since it has lost its heater or wiring.
 _DEAD_SHARE = 0.25
 # On a chip's own converter a healthy channel can be flat this long, whatever a model has seen.
 _LEAST_STUCK_MS, _LEAST_STUCK_FRAMES = 10_000, 50
 
-# Tomorrow's clean air may lie this share of its level, or of its range, outside that range.
+# Tomorrow's clean air may lie outside the trained range by the largest of these: a share of its
+# level, a share of that range, or a multiple of how far a held-out group strayed.
 _BASELINE_SLACK_OF_LEVEL = 0.15
 _BASELINE_SLACK_OF_RANGE = 0.5
 _HELD_OUT_SLACK = 1.5
 _CLIMATE_SLACK = (40, 150)  # tenths of a degree, and of a percent
-_CLIMATE_COVERAGE = 0.9
+# A sample must give this share of the weakest recordings' response, and a blank at most this
+# share of a sample's.
+_RESPONSE_SHARE = 0.5
 
 
 def health_limits(training: TrainingSet) -> tuple[Limits, ...]:
@@ -83,9 +87,25 @@ def climate_limits(training: TrainingSet) -> tuple[Range, ...] | None:
     """Temperature and humidity, if nearly every recording has them."""
     climates = [training.measured.climates[row] for row in training.rows]
     known = np.array([climate for climate in climates if climate[0] is not None])
-    if len(known) < _CLIMATE_COVERAGE * len(climates):
+    if len(known) < (1 - 2 * OUTLIER_SHARE) * len(climates):
         return None
     return _widened(known, np.array(_CLIMATE_SLACK))
+
+
+def least_response(training: TrainingSet, windows: Windows) -> int:
+    """A test whose features change less than this, in all, has smelt nothing."""
+    measured = training.measured
+    if not measured.schedule.baseline:
+        return 0
+    strengths = responses(measured.statistics(windows.recipe, windows.rows), windows.recipe)
+    least = _RESPONSE_SHARE * np.quantile(strengths[training.rows], OUTLIER_SHARE)
+
+    days = {measured.recordings[row].day for row in training.rows}
+    blanks = measured.blank_rows[[each.day in days for each in measured.selection.blanks]]
+    if len(blanks):
+        strongest = np.quantile(strengths[blanks], 1 - OUTLIER_SHARE, method="lower")
+        least = max(least, strongest / _RESPONSE_SHARE)
+    return int(least)
 
 
 def _widened(values: Integers, slack: Integers) -> tuple[Range, ...]:

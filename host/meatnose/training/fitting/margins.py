@@ -1,64 +1,123 @@
-"""By how much each claim must lead at a checkpoint, judged by held-out recordings."""
+"""The reject option: how far a claim must lead at each checkpoint, set by rank.
 
-from collections.abc import Sequence
+The answers with the smallest leads are refused, and the held-out errors say how many. So one
+confident error, such as a wrong label, costs a few verdicts and not all. A checkpoint that is near
+chance has to refuse every answer, and so closes itself.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from meatnose.dataset.folds import Indices, Mask
-from meatnose.evidence.bounds import WRONG_BOUND
-from meatnose.training.fitting.training_set import TrainingSet
 from meatnose_codegen.fitted import Floats
 
-# Even where no error was seen, a margin is this share of the hardest class's median lead: at the
-# first checkpoint, and at the last. An early verdict saves only time, so it must be the surer.
-_FLOOR_SHARES = (0.6, 0.15)
-# Tomorrow's errors may be a little more confident than those that were seen.
-_ERROR_FACTOR = 1.25
-# A claim that fewer of its recordings would reach may have done so by luck, and is not made.
-_LEAST_SUPPORT = 0.4
+# The share of held-out verdicts that may be wrong.
+RISK = 0.02
+# Errors come with near misses. So many answers are refused for each error beyond the risk.
+_REFUSED_FOR_AN_ERROR = 2
+# So many more are refused for each error that a checkpoint makes and the best one does not, since
+# waiting for the best one costs only time.
+_REFUSED_FOR_HASTE = 4
+# The least margin, as a log-likelihood ratio. Views that barely agree guard against no fault.
+_LEAST_MARGIN = 1.0
+# NO PORK FOUND needs this share of a typical clean sample's lead, as a miss is the worse error.
+_CLEAN_LEAD_SHARE = 0.6
+# The share of held-out distances that pass, at the first checkpoint and at the last. An unknown
+# odour looks like a known one at first, so only the most typical get an early verdict.
+_TYPICAL_SHARES = (0.7, 0.99)
 
 
-def claim_leads(scores: Floats, class_claims: Indices) -> Floats:
-    """(..., labels) -> (..., claims): by how much each claim's best label leads its best rival."""
-    claims = np.unique(class_claims)
-    best = np.stack([scores[..., class_claims == each].max(axis=-1) for each in claims], axis=-1)
-    rivals = [np.delete(best, each, axis=-1).max(axis=-1) for each in range(len(claims))]
-    leads: Floats = best - np.stack(rivals, axis=-1)
-    return leads
+@dataclass(frozen=True)
+class Answers:
+    """What the views said of held-out recordings. Each array is (recordings, checkpoints)."""
+
+    is_judged: Mask  # the recording reached the checkpoint
+    labels: Indices  # the best one in the view of all channels
+    leads: Floats  # of that label's claim, in the view where it is least; negative if one differs
+    distances: Floats  # the squared Mahalanobis distance to the nearest class of that claim
+    is_wrong: Mask  # the claim is not the recording's own
+    view_is_wrong: Mask  # the same for each view, along a third axis
+
+    def only(self, kept: Mask) -> "Answers":
+        return Answers(*(getattr(self, name)[kept] for name in self.__dataclass_fields__))
+
+    @cached_property
+    def error_rates(self) -> Floats:
+        """Of each checkpoint's worst view. One error is added, so that few tests prove little."""
+        errors = (self.view_is_wrong & self.is_judged[..., None]).sum(axis=0).max(axis=1)
+        return np.asarray((errors + 1) / np.maximum(self.is_judged.sum(axis=0), 1))
+
+    @property
+    def best_checkpoint(self) -> int:
+        """The last of those with the fewest errors."""
+        return int(np.flatnonzero(self.error_rates == self.error_rates.min())[-1])
+
+    @cached_property
+    def _sorted_leads(self) -> Floats:
+        leads = np.sort(np.where(self.is_judged, self.leads, np.inf), axis=0)
+        return np.vstack([leads, np.full(leads.shape[1], np.inf)])
+
+    def margins_that_refuse(self, shares: Floats) -> Floats:
+        """Infinite where nothing would be left."""
+        counts = self.is_judged.sum(axis=0)
+        ranks = np.ceil(np.round(shares * counts, 6)).astype(np.intp)
+        ranks = np.where(ranks + 1 < counts, ranks, counts)
+        margins: Floats = self._sorted_leads[ranks, np.arange(len(ranks))]
+        return np.maximum(margins, _LEAST_MARGIN)
 
 
-def fit_margins(
-    training: TrainingSet, leads: Sequence[Floats], odour_passed: Mask, progress: float
-) -> list[tuple[float | None, ...]]:
-    """For each scorer, its margin for each claim. Its `leads` are (tested, views, claims)."""
-    classes = training.classes[training.tested]
-    truth = training.measured.class_claims[classes]
-    floor_share = float(np.interp(progress, (0, 1), _FLOOR_SHARES))
+def distance_limits(answers: Answers) -> Floats:
+    count = answers.leads.shape[1]
+    shares = np.linspace(*_TYPICAL_SHARES, count) if count > 1 else _TYPICAL_SHARES[1:]
+    return np.array(
+        [
+            np.quantile(distances[judged], share, method="higher") if judged.any() else 0
+            for distances, judged, share in zip(
+                answers.distances.T, answers.is_judged.T, shares, strict=True
+            )
+        ]
+    )
 
-    def margin(by_view: Floats, due: Mask, rivals: Mask, made: Mask) -> float:
-        lead = by_view.min(axis=1)
-        medians = (np.median(lead[due & (classes == each)]) for each in set(classes[due]))
-        floor = floor_share * min(medians)
-        errors = _ERROR_FACTOR * lead[made & rivals].max(initial=0)
-        # A view that only guesses guards nothing, though it agrees half of the time. Held to this,
-        # it leaves a claim half of the support that it needs.
-        guesses = np.quantile(by_view[rivals], 1 - _LEAST_SUPPORT / 2, axis=0, method="higher")
-        return float(max(floor, errors, guesses.max()))
 
-    def margins(claim: int) -> Sequence[float | None]:
-        due, rivals = (truth == claim) & training.was_learnt, truth != claim
-        if not (due.any() and rivals.any()):
-            return [None] * len(leads)
-        own = [each[..., claim] for each in leads]
-        made = odour_passed[:, claim] & (np.hstack(own) > 0).all(axis=1)
-        was_risky = (made & rivals).sum() > WRONG_BOUND * made.sum()
-        found = []
-        for by_view in own:
-            found.append(margin(by_view, due, rivals, made))
-            made &= (by_view > found[-1]).all(axis=1)
-        # Where a margin only just shuts out the errors seen, the next error clears it about once
-        # in as many verdicts as it has let through.
-        needed = max(_LEAST_SUPPORT * due.sum(), 1 / WRONG_BOUND if was_risky else 0)
-        return found if made.sum() >= needed else [None] * len(leads)
+def rank_margins(answers: Answers, limits: Floats) -> Floats:
+    """The smallest margins with which the held-out verdicts stay within the risk."""
+    rates = answers.error_rates
+    least = rates.min()
+    is_typical = answers.is_judged & (answers.distances <= limits)
+    share = max(least, _REFUSED_FOR_AN_ERROR * (least - RISK))
+    while True:
+        margins = answers.margins_that_refuse(share + _REFUSED_FOR_HASTE * (rates - least))
+        passes = is_typical & (answers.leads > margins)
+        decided = np.flatnonzero(passes.any(axis=1))
+        wrong = answers.is_wrong[decided, passes[decided].argmax(axis=1)]
+        if wrong.sum() <= RISK * len(decided):
+            return margins
+        share += 1 / len(passes)
 
-    return list(zip(*map(margins, range(odour_passed.shape[1])), strict=True))
+
+def clean_margins(answers: Answers, margins: Floats, clean_classes: Iterable[Mask]) -> Floats:
+    """The margins for NO PORK FOUND, which never fall as the unit waits.
+
+    Noise averages out with time, and a steady error does not. So if this margin fell, a sample
+    that two weak sensors had moved a little towards clean would pass in the end.
+    """
+    is_open = np.isfinite(margins)
+    first = int(is_open.argmax())
+    leads = (answers.leads[own & answers.is_judged[:, first], first] for own in clean_classes)
+    typical = min((float(np.median(each)) for each in leads if len(each)), default=0)
+    least = np.where(is_open, np.maximum(margins, _CLEAN_LEAD_SHARE * typical), 0)
+    return np.where(is_open, np.maximum.accumulate(least), np.inf)
+
+
+def suspects_among(answers: Answers, trusted: Mask) -> Mask:
+    """The recordings that every view gives to another claim, and more surely than errors go.
+
+    Where errors are common that bar is out of reach, so a hard case is not called a wrong label.
+    """
+    others = answers.only(trusted)
+    bar = others.margins_that_refuse(_REFUSED_FOR_HASTE * others.error_rates)
+    is_sure = answers.is_judged & answers.is_wrong & (answers.leads > bar)
+    return np.asarray(is_sure[:, others.best_checkpoint])

@@ -18,7 +18,7 @@ def residue_limits(everything: TrainingSet) -> tuple[int, ...] | None:
     measured = everything.measured
     if not measured.schedule.onset or measured.scale.kind != "counts":
         return None
-    training = everything.reaching(len(measured.schedule.checkpoints) - 1)
+    training = everything.only(everything.reaches(-1))
     rows = measured.schedule.checkpoints[-1]
     plateaus = measured.aligned[training.rows, rows[len(rows) * 3 // 4] : rows.stop].mean(axis=1)
     responses = plateaus / np.maximum(measured.baselines[training.rows], 1) - 1

@@ -1,4 +1,4 @@
-"""Chooses the recipe and the classifier by their errors on held-out groups."""
+"""Chooses the features and the settings of the classifier, and the candidates for the views."""
 
 import math
 from collections.abc import Iterator
@@ -34,63 +34,50 @@ _RBF_C = (1, 10, 100)
 _GAMMAS = (0.1, 0.5, 2.5)
 _RBF_COMPONENTS = 10
 
-# A covariance grows with the square of its features, so Gaussians usually get no more than these.
-_GAUSSIAN_FEATURES = 20
-_MOST_WINDOWS = 3
-# What one function's tables may take of a small board's heap.
+# A covariance grows with the square of its features, so QDA usually gets no more than these.
+_QDA_FEATURES = 20
+_MOST_VIEW_WINDOWS = 3
+# One function's tables may take so much of a small board's heap.
 _PAGE_BYTES = 12_000
 # More recordings than this hardly change the choice.
-_SEARCH_RECORDINGS = 600
-# On top of 1 for a wrong label.
-_FALSE_ALARM_COST = 1
-_MISS_COST = 2
+SEARCH_RECORDINGS = 600
 
 
-def standard_recipe(measured: Measurements) -> Recipe:
-    windows = _GAUSSIAN_FEATURES // len(measured.selection.channels)
-    return Recipe(measured.correction, _MEAN, int(np.clip(windows, 1, _MOST_WINDOWS)))
+def view_candidates(measured: Measurements, options: TrainOptions) -> list[Candidate]:
+    """The views read each channel's mean, in one window or in as many as they have room for."""
+    most = np.clip(_QDA_FEATURES // len(measured.selection.channels), 1, _MOST_VIEW_WINDOWS)
+    counts = [options.windows] if options.windows and options.windows <= most else [int(most), 1]
+    correction = options.baseline or measured.correction
+    recipes = [Recipe(correction, _MEAN, windows) for windows in dict.fromkeys(counts)]
+    return [Candidate(each, "qda", _own_covariance(measured, each)) for each in recipes]
 
 
-def views_for(candidate: Candidate, measured: Measurements) -> Candidate:
-    """The Gaussians whose views guard a classifier. They share its features, if those are few."""
-    recipe = candidate.recipe
-    if recipe.size(len(measured.selection.channels)) > _GAUSSIAN_FEATURES:
-        recipe = standard_recipe(measured)._replace(correction=recipe.correction)
-    pooled = candidate.kind == "lda" or not _has_room_for_qda(measured, recipe)
-    return Candidate(recipe, "qda", 0 if pooled else OWN_COVARIANCE)
-
-
-def choose(training: TrainingSet, options: TrainOptions) -> Candidate:
-    """QDA, unless an LDA is clearly better. More features must be clearly better too."""
-    training = training.thinned(_SEARCH_RECORDINGS)
+def choose(training: TrainingSet, options: TrainOptions, views: Candidate) -> Candidate:
+    """The classifier. By default it is the view of all channels, and there is nothing to search."""
     measured = training.measured
-    standard = standard_recipe(measured)
-    [recipe] = _recipes(measured, options, [(standard.windows, standard.statistics)])
-    [qda] = _candidates(measured, "qda", [recipe], options)
-    size = qda.components or recipe.size(len(measured.selection.channels))
-    if options.kind == "qda" and size > limits.QDA_FEATURES:
-        raise MeatnoseError(
-            f"qda takes at most {limits.QDA_FEATURES} features, and these options make {size}. "
-            "Give fewer --windows or --statistics, or a smaller --pca."
-        )
-    if options.kind == "qda":
+    if options.kind in (None, "qda"):
+        [recipe] = _recipes(measured, options, [(views.recipe.windows, _MEAN)])
+        [qda] = _candidates(measured, "qda", [recipe], options)
+        size = qda.components or recipe.size(len(measured.selection.channels))
+        if size > limits.QDA_FEATURES:
+            raise MeatnoseError(
+                f"qda takes at most {limits.QDA_FEATURES} features, and these options make {size}. "
+                "Give fewer --windows or --statistics, or a smaller --pca."
+            )
         return qda
 
-    def costs(candidate: Candidate) -> Floats:
-        # The recipe serves the early checkpoints too.
-        return _costs(training, candidate, 0) + _costs(training, candidate, -1)
+    training = training.thinned(SEARCH_RECORDINGS)
 
     def ranked(candidates: Iterator[Candidate]) -> list[tuple[Candidate, Floats]]:
-        return sorted(((each, costs(each)) for each in candidates), key=lambda pair: pair[1].sum())
+        # The recipe must serve the first checkpoint as well as the last.
+        costs = ((e, _errors(training, e, 0) + _errors(training, e, -1)) for e in candidates)
+        return sorted(costs, key=lambda pair: pair[1].sum())
 
     recipes = _recipes(measured, options, list(_SHAPES))
     ldas = ranked(_candidates(measured, "lda", recipes, options))
-    as_good = [pair for pair in ldas if not _clearly_better(ldas[0][1], pair[1])]
-    lda, lda_costs = min(as_good, key=lambda pair: pair[0].recipe.size(1))
-    if options.kind is None:
-        # The LDA is the best of many, so it is flattered as QDA is not.
-        suits = size <= _GAUSSIAN_FEATURES and _has_room_for_qda(measured, recipe)
-        return qda if suits and not _clearly_better(lda_costs, costs(qda), errors=2) else lda
+    # The one-standard-error rule: take the fewest features that are not clearly worse.
+    as_good = [each for each, costs in ldas if not _clearly_better(ldas[0][1], costs)]
+    lda = min(as_good, key=lambda each: each.recipe.size(1))
     if options.kind == "lda":
         return lda
 
@@ -100,16 +87,20 @@ def choose(training: TrainingSet, options: TrainOptions) -> Candidate:
     return next((svm for svm, _ in svms if _fits_a_unit(training, svm)), svms[0][0])
 
 
-def _has_room_for_qda(measured: Measurements, recipe: Recipe) -> bool:
-    """Each class has two triangular matrices of 16-bit words."""
-    size = min(recipe.size(len(measured.selection.channels)), _GAUSSIAN_FEATURES)
-    return 2 * size * (size + 1) * len(measured.selection.labels) <= _PAGE_BYTES
+def _own_covariance(measured: Measurements, recipe: Recipe) -> float:
+    """The classes share one covariance if their own would not fit a unit.
+
+    Each takes two triangular matrices of 16-bit words.
+    """
+    size = min(recipe.size(len(measured.selection.channels)), _QDA_FEATURES)
+    fits = 2 * size * (size + 1) * len(measured.selection.labels) <= _PAGE_BYTES
+    return OWN_COVARIANCE if fits else 0
 
 
-def _clearly_better(costs: Floats, rival_costs: Floats, errors: int = 1) -> bool:
-    """By over so many standard errors of the difference."""
+def _clearly_better(costs: Floats, rival_costs: Floats) -> bool:
+    """By more than one standard error of the difference."""
     gains = rival_costs - costs
-    return bool(gains.sum() > errors * math.sqrt((gains**2).sum()))
+    return bool(gains.sum() > math.sqrt((gains**2).sum()))
 
 
 def _recipes(
@@ -133,7 +124,7 @@ def _recipes(
 def _candidates(
     measured: Measurements, kind: Kind, recipes: list[Recipe], options: TrainOptions
 ) -> Iterator[Candidate]:
-    usual = {"qda": _GAUSSIAN_FEATURES, "rbf-svm": _RBF_COMPONENTS}.get(kind, 0)
+    usual = {"qda": _QDA_FEATURES, "rbf-svm": _RBF_COMPONENTS}.get(kind, 0)
     wanted = usual if options.components is None else options.components
     for recipe in recipes:
         components = wanted if wanted < recipe.size(len(measured.selection.channels)) else 0
@@ -141,22 +132,18 @@ def _candidates(
             for gamma, c in product(_GAMMAS, _RBF_C):
                 yield Candidate(recipe, kind, c, gamma, components)
         else:
-            grid = {"qda": (OWN_COVARIANCE,), "lda": _SHRINKAGES}.get(kind, _LINEAR_C)
+            own = _own_covariance(measured, recipe)
+            grid = {"qda": (own,), "lda": _SHRINKAGES}.get(kind, _LINEAR_C)
             for regularisation in grid:
                 yield Candidate(recipe, kind, regularisation, components=components)
 
 
-def _costs(training: TrainingSet, candidate: Candidate, checkpoint: int) -> Floats:
-    """For each held-out recording."""
+def _errors(training: TrainingSet, candidate: Candidate, checkpoint: int) -> Floats:
+    """For each held-out recording, 1 for a wrong label and 1 more for a wrong claim."""
     scores = training.held_out_scores(candidate, training.features(candidate.recipe, checkpoint))
     truth, predicted = training.classes[training.tested], scores.argmax(axis=1)
-    is_clean = training.measured.class_is_clean
-    costs: Floats = (
-        1.0 * (predicted != truth)
-        + _MISS_COST * (is_clean[predicted] & ~is_clean[truth])
-        + _FALSE_ALARM_COST * (is_clean[truth] & ~is_clean[predicted])
-    )
-    return costs
+    claims = training.measured.class_claims
+    return np.asarray(1.0 * (predicted != truth) + (claims[predicted] != claims[truth]))
 
 
 def _fits_a_unit(training: TrainingSet, candidate: Candidate) -> bool:

@@ -1,6 +1,5 @@
 """The recordings that one model may learn from, and the folds within them that make its choices."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,13 +10,6 @@ from meatnose.model.features import Integers, Recipe
 from meatnose.training.fitting.estimators import Candidate, evenly_thinned, fit_classifier
 from meatnose.training.inputs.measurements import Measurements
 from meatnose_codegen.fitted import Floats
-
-
-def can_learn(measured: Measurements, classes: Indices) -> bool:
-    """Whether recordings of these classes are enough to fit any classifier."""
-    present = np.unique(classes)
-    sides = len(set(measured.class_is_clean[present])) if measured.selection.clean else 2
-    return len(classes) > len(present) > 1 and sides == 2
 
 
 @dataclass(frozen=True)
@@ -41,7 +33,7 @@ class TrainingSet:
         recordings = [self.measured.recordings[row] for row in self.rows]
         groups = held_out_groups(recordings, self.measured.selection.clean)
         folds = held_out_folds(self.classes, groups)
-        return [fold for fold in folds if can_learn(self.measured, self.classes[fold[0]])]
+        return [fold for fold in folds if self.measured.can_learn(self.classes[fold[0]])]
 
     @cached_property
     def tested(self) -> Indices:
@@ -49,29 +41,31 @@ class TrainingSet:
         return np.concatenate([held_out for _, held_out in self.folds] or [np.arange(0)])
 
     @cached_property
-    def was_learnt(self) -> Mask:
-        """For each of `tested`, whether its class was in its fold's training part."""
-        parts = [np.isin(self.classes[held], self.classes[known]) for known, held in self.folds]
-        return np.concatenate(parts or [np.zeros(0, dtype=bool)])
+    def is_stranger(self) -> Mask:
+        return self.measured.is_stranger[self.rows]
 
     def features(self, recipe: Recipe, checkpoint: int) -> Integers:
         rows = self.measured.schedule.checkpoints[checkpoint]
         return self.measured.features(recipe, rows)[self.rows]
 
     def whole(self) -> "TrainingSet":
-        return self._only(self.measured.is_whole[self.rows])
+        return self.only(self.measured.is_whole[self.rows])
 
-    def reaching(self, checkpoint: int) -> "TrainingSet":
-        """Those that a unit would have judged at a checkpoint, as long as that loses no class."""
-        whole = self.whole()
-        reaches = self.measured.reaches(checkpoint)[self.rows] & np.isin(
-            self.classes, whole.classes
-        )
+    def reaches(self, checkpoint: int) -> Mask:
+        """Those that a unit would judge at a checkpoint. If that loses a class, all whole ones."""
+        is_whole = self.measured.is_whole[self.rows]
+        learnt = set(self.classes[is_whole])
+        reaches = self.measured.reaches(checkpoint)[self.rows] & np.isin(self.classes, [*learnt])
         classes = self.classes[reaches]
-        loses_none = set(classes) == set(whole.classes) and can_learn(self.measured, classes)
-        return self._only(reaches) if loses_none else whole
+        return reaches if set(classes) == learnt and self.measured.can_learn(classes) else is_whole
 
-    def _only(self, kept: Mask) -> "TrainingSet":
+    def can_spare(self, dropped: Mask) -> bool:
+        """Whether every class would still be learnt without these."""
+        is_whole = self.measured.is_whole[self.rows]
+        left = self.classes[is_whole & ~dropped]
+        return set(left) == set(self.classes[is_whole]) and self.measured.can_learn(left)
+
+    def only(self, kept: Mask) -> "TrainingSet":
         return self if kept.all() else TrainingSet(self.measured, self.rows[kept])
 
     def thinned(self, most: int) -> "TrainingSet":
@@ -80,20 +74,11 @@ class TrainingSet:
         return TrainingSet(self.measured, self.rows[evenly_thinned(self.classes, most)])
 
     def held_out_scores(self, candidate: Candidate, features: Integers) -> Floats:
-        """(tested, labels)"""
-
-        def scores(known: Indices, held_out: Indices) -> Floats:
-            classifier = fit_classifier(candidate, features[known], self.classes[known])
-            return classifier.scores(features[held_out])
-
-        return self.by_label(scores)
-
-    def by_label(self, scores: Callable[[Indices, Indices], Floats]) -> Floats:
-        """Every fold's `scores`, with -inf for a label that the fold's training part lacks."""
+        """(tested, labels), with -inf for a label that the fold's training part lacks."""
         label_count = len(self.measured.selection.labels)
-        parts = []
+        parts = [np.empty((0, label_count))]
         for known, held_out in self.folds:
-            present = scores(known, held_out)
-            parts.append(np.full((*present.shape[:-1], label_count), -np.inf))
-            parts[-1][..., np.unique(self.classes[known])] = present
-        return np.concatenate(parts or [np.empty((0, label_count))])
+            classifier = fit_classifier(candidate, features[known], self.classes[known])
+            parts.append(np.full((len(held_out), label_count), -np.inf))
+            parts[-1][:, np.unique(self.classes[known])] = classifier.scores(features[held_out])
+        return np.concatenate(parts)

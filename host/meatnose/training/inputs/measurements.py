@@ -32,11 +32,9 @@ from meatnose.training.inputs.onset import NO_ONSET, find_onsets, fit_onset
 from meatnose.training.inputs.schedule import Clock, Schedule, plan_schedule, usual_level
 from meatnose.training.inputs.selection import Selection, select
 from meatnose.training.options import TrainOptions
-from meatnose.verdict_words import verdict_words
 from meatnose_firmware.screening.health import CEILING_COUNTS
-from meatnose_firmware.screening.judge import claims_of
+from meatnose_firmware.screening.judge import STRANGER, claims_of
 from meatnose_firmware.screening.onset import FRACTION_BITS
-from meatnose_firmware.screening.verdict import DECIDED
 
 
 @dataclass(frozen=True)
@@ -76,8 +74,20 @@ class Measurements:
     @cached_property
     def class_claims(self) -> Indices:
         """What a verdict claims for each class."""
-        clean = tuple(map(int, np.flatnonzero(self.class_is_clean)))
-        return np.array(list(claims_of(len(self.class_is_clean), clean)))
+        labels, clean, refused = self.selection.labels, self.selection.clean, self.selection.refused
+        indices = (tuple(map(labels.index, each)) for each in (clean, refused))
+        return np.array(list(claims_of(len(labels), *indices)))
+
+    @cached_property
+    def is_stranger(self) -> Mask:
+        """The recordings of the labels that are learnt only in order to be refused."""
+        return np.asarray(self.class_claims[self.classes] == STRANGER)
+
+    def can_learn(self, classes: Indices) -> bool:
+        """Whether recordings of these classes are enough to fit any classifier."""
+        present = np.unique(classes)
+        claims = set(self.class_claims[present]) - {STRANGER}
+        return len(classes) > len(present) and len(claims) > 1
 
     @cached_property
     def specimens(self) -> Indices:
@@ -105,12 +115,6 @@ class Measurements:
             return "resistance"
         # On a logarithmic scale, a difference is the logarithm of the ratio.
         return "ratio" if self.scale.keeps_ratios else "difference"
-
-    def claim_words(self, claim: int) -> str:
-        adulterated = not claim if self.selection.clean else None
-        return verdict_words(
-            DECIDED, adulterated, self.selection.labels[claim], self.selection.finds
-        )
 
     def reaches(self, checkpoint: int) -> Mask:
         """The rows that have an onset, and enough of the sample phase after it."""
@@ -162,11 +166,15 @@ def load_measurements(dataset: Dataset, options: TrainOptions) -> Measurements:
 
     columns = [dataset.channels.index(name) for name in selection.channels]
     frame_count = clock.stop_row << clock.haar_level
+    brief = {each.name for each in selection.recordings[selection.whole_count :]}
     values, climates, lengths, broken = [], [], [], {}
     for recording in recordings:
         frames = dataset.frames(recording)
         gas = resample_gas(recording, frames, timing)[:frame_count, columns]
-        lengths.append(len(gas) if recording.is_test else frame_count)
+        if recording.name in brief:
+            # What follows a short sample is its purge.
+            gas = gas[: timing.delay_frames + round(1000 * recording.sample_s / timing.period_ms)]
+        lengths.append(len(gas) if recording.name in brief or recording.is_test else frame_count)
         # Rounding the phases can ask for a frame more than there is.
         values.append(np.pad(gas, ((0, frame_count - len(gas)), (0, 0)), mode="edge"))
         climates.append(starting_climate(frames))
@@ -179,9 +187,9 @@ def load_measurements(dataset: Dataset, options: TrainOptions) -> Measurements:
         ranges = np.array([np.quantile(despike(each), (0, 1), axis=0) for each in values])
         scale = fit_scale(ranges[:, 0].min(axis=0), ranges[:, 1].max(axis=0))
     counts = np.stack([scale.counts(each) for each in values])
-    schedule, traces = _plan(
-        clock, counts, np.arange(len(selection.recordings)) < selection.whole_count
-    )
+    whole = selection.recordings[: selection.whole_count]
+    sets_onset = np.array([each.label not in selection.refused for each in whole])
+    schedule, traces = _plan(clock, counts, sets_onset)
     return Measurements(selection, schedule, scale, counts, np.array(lengths), traces, climates)
 
 

@@ -1,6 +1,6 @@
 """Which of a data set's recordings, labels and channels a model is trained on."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from meatnose import limits
@@ -19,31 +19,40 @@ class Selection:
     blanks: list[Recording]  # of an empty chamber
     labels: tuple[str, ...]
     clean: tuple[str, ...]
+    refused: tuple[str, ...]  # the labels that are learnt as strangers, and get UNSURE
     pork_percent: dict[str, int | None]
     finds: str | None
     channels: tuple[str, ...]
     left_out: list[str]  # sentences that say what was left out, and why
+    left_out_on_review: int
+
+    @property
+    def judged_labels(self) -> tuple[str, ...]:
+        return tuple(label for label in self.labels if label not in self.refused)
 
     @property
     def subject(self) -> Subject:
         is_simulated = any(each.simulated for each in self.recordings)
-        return Subject(self.labels, bool(self.clean), self.pork_percent, is_simulated)
+        return Subject(self.judged_labels, bool(self.clean), self.pork_percent, is_simulated)
 
     @property
     def sides(self) -> dict[tuple[str | None, str], bool]:
         """Whether each label is adulterated, by the word that the model finds and the label."""
-        labels = self.labels if self.clean else ()
+        labels = self.judged_labels if self.clean else ()
         return {(self.finds, label): label not in self.clean for label in labels}
 
 
 def select(dataset: Dataset, options: TrainOptions) -> Selection:
     channels = _channels(dataset, options.sensors)
     dataset = replace(dataset, recordings=tuple(_chosen(dataset, options)))
-    usable = usable_recordings(dataset)
+    usable = usable_recordings(dataset, keeps_short=True)
     trainable = dataset.trainable()
     shares = {label: _pork_percent(label, trainable) for label in (*usable.labels, *usable.rare)}
+    refused = _refused_labels(shares, options)
+    shares = {label: share for label, share in shares.items() if label not in refused}
     clean = _clean_labels(shares, options.clean)
-    if clean and len({label in clean for label in usable.labels}) < 2:
+    claims = {label in clean if clean else label for label in usable.labels if label not in refused}
+    if len(claims) < 2:
         raise too_few(usable)
     if options.finds and not clean:
         raise MeatnoseError(
@@ -56,10 +65,12 @@ def select(dataset: Dataset, options: TrainOptions) -> Selection:
         usable.blanks,
         usable.labels,
         tuple(label for label in usable.labels if label in clean),
+        tuple(label for label in usable.labels if label in refused),
         shares,
         None if finds == "PORK" else finds,
         channels,
         usable.left_out,
+        sum(each.left_out for each in dataset.recordings),
     )
 
 
@@ -93,6 +104,20 @@ def _pork_percent(label: str, recordings: Sequence[Recording]) -> int | None:
     return next(iter(shares), None)
 
 
+def _refused_labels(labels: Collection[str], options: TrainOptions) -> set[str]:
+    refused = set(options.refuse or ())
+    for label in sorted(refused):
+        if label not in labels:
+            raise MeatnoseError(
+                f"--refuse names {label!r}, but the labels are {', '.join(labels)}."
+            )
+        if label in (options.clean or ()):
+            raise MeatnoseError(f"{label!r} cannot be in both --clean and --refuse.")
+    if len(labels) - len(refused) < 2:
+        raise MeatnoseError("--refuse must leave at least two labels to tell apart.")
+    return refused
+
+
 def _clean_labels(shares: dict[str, int | None], stated: Sequence[str] | None) -> set[str]:
     pork_free = {label for label, share in shares.items() if share == 0}
     if not stated:
@@ -100,7 +125,7 @@ def _clean_labels(shares: dict[str, int | None], stated: Sequence[str] | None) -
         if unknown and any(shares.values()):
             raise MeatnoseError(
                 f"The pork share of {unknown[0]!r} is not known. Name the labels that hold no "
-                "pork with --clean."
+                "pork with --clean, and any that are not meat to be judged with --refuse."
             )
         return pork_free if any(shares.values()) else set()
 

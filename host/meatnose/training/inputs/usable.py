@@ -17,7 +17,7 @@ _NAMED_RECORDINGS = 5
 @dataclass(frozen=True)
 class Usable:
     recordings: list[Recording]
-    brief: list[Recording]  # tests that stopped at their verdict, or took a short delay
+    brief: list[Recording]  # they train only the checkpoints that they reach
     blanks: list[Recording]  # of an empty chamber, which is never a class
     labels: tuple[str, ...]
     rare: dict[str, int]  # the labels with too few recordings, and how many they have
@@ -25,7 +25,8 @@ class Usable:
     left_out: list[str]  # sentences that say what was left out, and why
 
 
-def usable_recordings(dataset: Dataset) -> Usable:
+def usable_recordings(dataset: Dataset, keeps_short: bool = False) -> Usable:
+    """With `keeps_short`, a recording whose sample phase is short counts among the brief."""
     trainable, brief = _whole_and_brief(dataset.trainable())
     short = dict.fromkeys(each.name for each in cut_short(trainable)) if trainable else {}
     whole = [each for each in trainable if each.name not in short]
@@ -47,11 +48,23 @@ def usable_recordings(dataset: Dataset) -> Usable:
     labels = tuple(sorted(counts.keys() - rare))
 
     left_out = []
-    if waiting := len(dataset.recordings) - len(trainable) - len(brief):
+    if reviewed := [each.name for each in dataset.recordings if each.left_out]:
+        left_out.append(
+            f"Recordings that were left out on review: {len(reviewed)} ({_named(reviewed)})."
+        )
+    if waiting := len(dataset.recordings) - len(dataset.trainable()) - len(reviewed):
         left_out.append(f"Recordings that are partial or have no label yet: {waiting}.")
-    if short:
-        named = _named([*short])
-        left_out.append(f"Recordings whose phases are much shorter than the rest: {named}.")
+    if keeps_short:
+        # The clean air that a recording lacks cannot be made up for.
+        delay_s = min((each.delay_s for each in whole), default=0)
+        brief += [
+            e for e in trainable if e.name in short and e.label in labels and e.delay_s >= delay_s
+        ]
+    kept = {each.name for each in brief}
+    if dropped := [name for name in short if name not in kept]:
+        left_out.append(
+            f"Recordings whose phases are much shorter than the rest: {_named(dropped)}."
+        )
     if rare:
         left_out.append(f"Classes with fewer than {FEWEST_RECORDINGS} recordings: {_listed(rare)}.")
     if only_brief:
