@@ -26,7 +26,8 @@ def test_its_card_and_report_open_whole(kind):
     stored, model = json.loads((folder / "card.json").read_bytes()), load_model(folder)
     card = model.card.model_dump(mode="json")
     changed = {key for key in stored if card[key] != stored[key]}
-    assert changed - {"status"} == {"format", "reasons"}
+    assert changed - {"status"} == {"format", "reasons", "skipped_checks"}
+    assert card["skipped_checks"][:-1] == stored["skipped_checks"]
     assert card["reasons"][1:] == stored["reasons"]
     assert "Train it again" in card["reasons"][0]
     assert card["status"] == ("simulated" if kind == "rbf-svm" else "provisional")
@@ -71,7 +72,8 @@ def test_a_migrated_trace_gets_the_verdict_that_the_unit_gave(kind, name, tests,
         (row,) = (row for row in rows if row["recording"] == PULLED + test)
         (logged,) = (row for row in read_csv(dataset / "verdicts.csv") if row["test"] == test)
         assert (row["outcome"], row["predicted"]) == (logged["outcome"], logged["predicted"])
-        assert row["seconds"] == float(logged["seconds"])
+        # Its check for unknown odours is gone, and no longer makes a verdict wait.
+        assert row["seconds"] <= float(logged["seconds"])
 
 
 @pytest.mark.parametrize("kind", ["linear-svm", "rbf-svm"])

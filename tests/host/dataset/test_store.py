@@ -134,7 +134,7 @@ def test_columns_that_would_hide_each_other_are_refused(folder, headings, cause)
         ("index.csv", lambda data: data.replace(b",na_", b",../na_"), "file is '../na_"),
         ("dataset.json", None, "not a data set"),
         ("dataset.json", lambda data: data[:9], "dataset.json is damaged"),
-        ("dataset.json", lambda data: data.replace(b": 2", b": 7"), "version 7"),
+        ("dataset.json", lambda data: data.replace(b": 3", b": 7"), "version 7"),
         ("recordings/na_*", None, "is missing"),
         ("recordings/na_*", lambda data: b"", "is damaged"),
         ("recordings/na_*", lambda data: data[:-9], "is damaged"),
