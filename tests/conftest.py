@@ -1,13 +1,22 @@
+import gc
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
+from meatnose.model import load_model
 from meatnose.simulator import micropython
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Otherwise each full garbage collection goes through all the imported libraries again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -24,6 +33,35 @@ def _skip_the_simulator_on_windows():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(micropython, "refuse_windows", lambda: pytest.skip("It needs the simulator"))
         yield
+
+
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory, worker_id):
+    """`made_once(name, make)` is a folder that `make(folder)` has filled, once for all workers.
+
+    No test may change what is in it.
+    """
+    base = tmp_path_factory.getbasetemp()
+    shared = (base if worker_id == "master" else base.parent) / "shared"
+    shared.mkdir(exist_ok=True)
+
+    def made_once(name, make):
+        folder, finished = shared / name, shared / f"{name}.finished"
+        with FileLock(shared / f"{name}.lock"):
+            if not finished.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                make(folder)
+                finished.touch()
+        return folder
+
+    return made_once
+
+
+@pytest.fixture(scope="session")
+def trained_once(made_once):
+    """`trained_once(name, make)` is the model that `make(folder)` puts in `folder / "model"`."""
+    return lambda name, make: load_model(made_once(name, make) / "model")
 
 
 @pytest.fixture(scope="session")

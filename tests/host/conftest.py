@@ -1,5 +1,5 @@
 from contextlib import contextmanager
-from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -43,19 +43,15 @@ def cutting_link():
 
 
 @pytest.fixture(scope="session")
-def models(tmp_path_factory):
+def models(trained_once):
     """Two models for the quick protocol, from simulated recordings."""
-    folder = tmp_path_factory.mktemp("models")
-    dataset = simulate_dataset(folder / "set", ("beef", "pork"), timing=TIMING, air_blanks=1)
-    options = TrainOptions(kind="lda", statistics=["mean"], haar_level=2)
-    return [
-        train(
-            dataset,
-            folder / str(windows),
-            replace(options, windows=windows),
-        )
-        for windows in (1, 2)
-    ]
+
+    def make(windows, folder):
+        dataset = simulate_dataset(folder / "set", ("beef", "pork"), timing=TIMING, air_blanks=1)
+        options = TrainOptions(kind="lda", statistics=["mean"], haar_level=2, windows=windows)
+        train(dataset, folder / "model", options)
+
+    return [trained_once(f"quick-{windows}", partial(make, windows)) for windows in (1, 2)]
 
 
 @pytest.fixture

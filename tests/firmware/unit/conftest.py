@@ -25,20 +25,20 @@ def trained(folder, board_name, **choices):
 
 
 @pytest.fixture(scope="session")
-def model(tmp_path_factory):
+def model(trained_once):
     """Tells beef from pork under the flow protocol."""
-    return trained(tmp_path_factory.mktemp("flow"), "pico")
+    return trained_once("flow", lambda folder: trained(folder, "pico"))
 
 
 @pytest.fixture(scope="session")
-def chamber_model(tmp_path_factory):
-    return trained(tmp_path_factory.mktemp("chamber"), "pico-chamber")
+def chamber_model(trained_once):
+    return trained_once("chamber", lambda folder: trained(folder, "pico-chamber"))
 
 
 @pytest.fixture(scope="session")
-def seven_sensor_model(tmp_path_factory):
+def seven_sensor_model(trained_once):
     sensors = [f"s{number}" for number in range(1, 9) if number != 3]
-    return trained(tmp_path_factory.mktemp("seven"), "pico", sensors=sensors)
+    return trained_once("seven", lambda folder: trained(folder, "pico", sensors=sensors))
 
 
 @pytest.fixture

@@ -37,15 +37,15 @@ def quick_board(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def model(quick_board, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("trained")
-    timing = load_board(quick_board).protocol.timing
-    dataset = simulate_dataset(
-        folder / "set", ("beef", "pork"), days=5, air_blanks=2, timing=timing, protocol="quick"
-    )
-    return train(
-        dataset, folder / "model", TrainOptions(kind="lda", windows=2, statistics=["mean"])
-    )
+def model(quick_board, trained_once):
+    def make(folder):
+        timing = load_board(quick_board).protocol.timing
+        dataset = simulate_dataset(
+            folder / "set", ("beef", "pork"), days=5, air_blanks=2, timing=timing, protocol="quick"
+        )
+        train(dataset, folder / "model", TrainOptions(kind="lda", windows=2, statistics=["mean"]))
+
+    return trained_once("sim", make)
 
 
 @pytest.fixture
