@@ -33,12 +33,12 @@ def quote(argument: str) -> str:
 def _quote_for_cmd(argument: str) -> str:
     if re.fullmatch(r"[\w+=:,./\\-]+", argument):
         return argument
-    # cmd.exe expands %NAME% even between quotes, so a second sign goes outside them, escaped.
+    # cmd.exe expands %NAME% even between quotes, but leaves %"NAME"% alone.
     pieces = argument.split("%") if argument.count("%") > 1 else [argument]
     # Backslashes count as themselves only if no quote follows them.
     doubled = (re.sub(r'(\\+)("|\Z)', r"\1\1\2", piece) for piece in pieces)
     quoted = ('"' + piece.replace('"', '""') + '"' for piece in doubled)
-    return "^%".join(quoted)
+    return "%".join(quoted)
 
 
 def command_line(*arguments: object, **options: object) -> str:

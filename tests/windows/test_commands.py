@@ -75,10 +75,3 @@ def test_pull_leaves_the_log_on_the_unit_while_the_index_is_open(laptop, bench):
         pulled = laptop.run_json(*pull)
     assert (pulled["verdicts"], pulled["recordings"]) == (1, 1)
     assert len(load_dataset(laptop.folder / "stall").recordings) == 2
-
-
-def test_a_port_that_is_absent_or_taken_is_named(laptop, bench):
-    assert "COM77: there is no such port" in laptop.refusal("doctor", "--port", "COM77")
-    with bench.plugged_in(), laptop.start("monitor", "--port", laptop.port, "--json") as monitor:
-        read_until(monitor, bench.unit.identity)
-        assert "another program is using it" in laptop.refusal("doctor", "--port", laptop.port)

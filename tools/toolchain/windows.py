@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +14,14 @@ from tools.toolchain.cache import cached, run
 from tools.toolchain.wine import wine_programs
 
 _PROJECT = Path(__file__).parents[2]
+_CORRECTIONS = Path(__file__).parent / "under_wine/sitecustomize.py"
 _PYTHON = "3.11"
 _FOR_TESTS = ("hypothesis", "pytest", "pytest-timeout", "pytest-xdist")
 _SERVER_LINGERS_S = 15
+# They would offer to download Mono and Gecko, add to the desktop's menus, and debug a crash.
+_UNWANTED = "mscoree,mshtml,winemenubuilder.exe,winedbg.exe"
+# Python comes with this C library. Wine's lacks the complex functions that NumPy calls.
+_MICROSOFTS_OWN = "ucrtbase"
 
 
 @dataclass(frozen=True)
@@ -41,8 +47,7 @@ class Windows:
             "WINEPREFIX": str(self.folder / "prefix"),
             "WINEPATH": windows_path(self.scripts),
             "WINEDEBUG": "-all",
-            # Otherwise Wine offers to download Mono and Gecko, and adds to the desktop's menus.
-            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
+            "WINEDLLOVERRIDES": f"{_UNWANTED}=;{_MICROSOFTS_OWN}=native,builtin",
             # Wine gives its programs the code page 1252 for this locale, and keeps any file name.
             "LC_ALL": "C.UTF-8",
         }
@@ -68,9 +73,10 @@ def windows() -> Windows:
     """Installed if need be, and started."""
     wine_programs()
     system = Windows(cached(f"windows-python-{_PYTHON}", _install))
-    # The project is installed again for another checkout, and whenever pyproject.toml changes.
+    # The project is installed again for another checkout, and when one of these files changes.
     stamp = system.folder / "project"
-    project = bytes(_PROJECT) + (_PROJECT / "pyproject.toml").read_bytes()
+    sources = (_PROJECT / "pyproject.toml", _CORRECTIONS)
+    project = b"".join(bytes(path) + path.read_bytes() for path in sources)
     with FileLock(f"{stamp}.lock"):
         system.start()
         if not stamp.exists() or stamp.read_bytes() != project:
@@ -89,6 +95,7 @@ def _install_project(system: Windows) -> None:
     (pip,) = system.python.parent.glob("Lib/ensurepip/_bundled/pip-*.whl")
     install = (windows_path(pip / "pip"), "install", "--no-compile", "--editable", ".")
     run(*system.command(system.python, *install, *_FOR_TESTS), cwd=_PROJECT, env=system.environment)
+    shutil.copy(_CORRECTIONS, system.python.parent / "Lib/site-packages")
 
 
 async def _install_python(folder: Path) -> None:

@@ -1,5 +1,6 @@
 import errno
 import os
+import sys
 
 import pytest
 import serial
@@ -45,6 +46,7 @@ def test_a_busy_port_is_named(bench, monkeypatch, command):
         assert "another program is using it" in refusal(command, "--port", bench.unit.port)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no groups for ports")
 def test_missing_permission_gets_its_remedy(tmp_path, monkeypatch):
     # No file mode keeps root out, so the system's refusal is played.
     def refuse(*_):
@@ -85,6 +87,22 @@ def test_a_blank_board_is_told_from_a_silent_one(blank, monkeypatch):
 
     monkeypatch.setattr(connection, "PATIENCE_S", 0.1)
     assert "does not answer" in run("monitor", "--port", blank.unit.port).stderr
+
+
+@pytest.mark.parametrize("command", ["doctor", "flash"])
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [
+        (serial.SerialException("ClearCommError failed"), "port failed (ClearCommError failed)"),
+        (serial.SerialTimeoutException("Write timeout"), "took no input for 5 s"),
+    ],
+)
+def test_a_port_that_fails_is_named_with_the_cause(monkeypatch, command, error, cause):
+    def fail(*_):
+        raise error
+
+    monkeypatch.setattr("serial.urlhandler.protocol_loop.Serial.write", fail)
+    assert cause in refusal(command, "--port", "loop://")
 
 
 def test_opening_a_cp210x_on_windows_never_raises_rts_alone(monkeypatch):
