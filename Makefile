@@ -8,15 +8,15 @@ PORTS := rp2 esp32
 DEMO := build/demo
 BENCHMARKS ?= pico boards trust faults calibration commands importing studies svm_search sensor_model soak stall office studio
 
-.PHONY: demo test lint test-slow test-studio test-pico test-install bench clean
+.PHONY: demo test lint test-slow test-studio test-pico test-windows test-install bench clean
 
 demo: $(INSTALLED)
 	rm -rf $(DEMO)
 	$(BIN)/meatnose demo --out $(DEMO)
 
-# Many tests wait for a port, so even two cores keep three workers busy.
-PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal \
-	--ignore tests/pico --ignore tests/install --ignore tests/browser
+# Many tests wait for a port, so even two cores keep four workers busy.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 4 --dist worksteal \
+	--ignore tests/pico --ignore tests/install --ignore tests/browser --ignore tests/windows
 
 test: lint
 	$(PYTEST) -m 'not slow'
@@ -44,6 +44,14 @@ test-pico: $(INSTALLED)
 	$(BIN)/python -m tools.toolchain
 	$(BIN)/python -m tools.toolchain qemu
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal tests/pico
+
+# First the host's tests run in Windows Python, and then meatnose.exe meets a simulated unit.
+test-windows: export OPENBLAS_NUM_THREADS = 1
+test-windows: $(INSTALLED)
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 host
+	$(BIN)/python -m tools.windows_python -m pytest --numprocesses 2 --dist worksteal \
+		-m 'not slow' tests/host tests/released --ignore tests/host/simulator
+	$(BIN)/pytest tests/windows
 
 test-install: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 tests/install

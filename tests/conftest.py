@@ -14,6 +14,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "real_data" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 def pytest_collection_finish():
     """Otherwise each full garbage collection goes through all the imported libraries again."""
     gc.freeze()
@@ -66,7 +73,7 @@ def trained_once(made_once):
 
 @pytest.fixture(scope="session")
 def real_data():
-    """The folder of real recordings, which are not part of the project."""
+    """The folder of real recordings, which are not part of the project. Its tests are slow."""
     folder = os.environ.get("MEATNOSE_DATA")
     if not folder:
         pytest.skip("MEATNOSE_DATA does not point at the real recordings")

@@ -73,6 +73,7 @@ def test_train_learns_from_them_and_changes_nothing(tmp_path, name, options):
     assert snapshot(folder) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "method"),
     [("imported", "oens"), ("dataset", "floss --windows 1 --repeats 1 --trees 5")],

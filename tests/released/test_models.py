@@ -76,6 +76,7 @@ def test_a_migrated_trace_gets_the_verdict_that_the_unit_gave(kind, name, tests,
         assert row["seconds"] <= float(logged["seconds"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["linear-svm", "rbf-svm"])
 def test_the_firmware_runs_it(kind):
     arguments = FORMAT_1 / "models" / kind, FORMAT_1 / DATASETS[kind]
@@ -93,6 +94,7 @@ def test_it_exports_the_classifier_and_features_that_it_did(kind, tmp_path):
     assert steps[0] == steps[1]
 
 
+@pytest.mark.slow
 def test_it_is_flashed_only_as_a_trial_and_still_gives_verdicts(released):
     model = FORMAT_1 / "models" / "lda"
     with released.plugged_in() as port:
@@ -112,6 +114,7 @@ def test_nothing_in_its_folder_is_executed(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.slow
 def test_training_replaces_it_whole(tmp_path):
     model = copy_released("models/linear-svm", tmp_path)
     identity = run_json("train", FORMAT_1 / "imported", "--out", model)["identity"]

@@ -122,6 +122,7 @@ def test_pull_adds_its_log_to_the_released_data_set(released, dataset, tmp_path)
     assert snapshot(dataset / "recordings").items() > recordings.items()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("updated", [False, True])
 def test_record_adds_to_the_released_data_set(released, dataset, updated):
     if updated:
@@ -135,6 +136,7 @@ def test_record_adds_to_the_released_data_set(released, dataset, updated):
     assert_keeps_rows(read_csv(dataset / "verdicts.csv"), FORMAT_1 / "dataset/verdicts.csv")
 
 
+@pytest.mark.slow
 def test_an_update_keeps_the_model_or_is_refused(released, tmp_path):
     if INTERFACE == RELEASED_INTERFACE:
         assert on_port(released, "flash")["board"] == "short"
@@ -146,12 +148,14 @@ def test_an_update_keeps_the_model_or_is_refused(released, tmp_path):
     assert released.operator.test("pork")["adulterated"]
 
 
+@pytest.mark.slow
 def test_a_model_that_the_new_firmware_cannot_run_is_never_dropped(released, another_interface):
     assert_refused_as_it_was(released, MODEL)
     assert on_port(released, "flash", "--no-model")["model"] is None
     assert_refused_as_it_was(released, MODEL, "--rollback")
 
 
+@pytest.mark.slow
 def test_an_update_with_no_model_keeps_the_board_the_log_and_the_count(released, tmp_path):
     log = released.log_files()
     flashed = on_port(released, "flash", "--no-model")
@@ -164,11 +168,13 @@ def test_an_update_with_no_model_keeps_the_board_the_log_and_the_count(released,
     assert (verdict["test"], verdict["reason"]) == (13, "no_model")
 
 
+@pytest.mark.slow
 def test_a_released_board_file_can_be_flashed(released):
     options = ("--board", FORMAT_1 / "boards/pico.toml", "--no-model")
     assert on_port(released, "flash", *options)["board"] == "pico"
 
 
+@pytest.mark.slow
 def test_rollback_leaves_the_released_firmware_with_its_previous_model(released):
     log, (firmware, _) = released.log_files(), runs(released)
     assert on_port(released, "flash", "--rollback")["trial"] == "status"

@@ -18,6 +18,7 @@ def update(bench):
     bench.operator.wait_until_idle()
 
 
+@pytest.mark.slow
 def test_it_is_kept_shown_and_added_to(released):
     before = released.log_files()
     update(released)

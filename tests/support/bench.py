@@ -18,6 +18,8 @@ from meatnose.simulator.unit import SimulatedUnit
 
 TIMING = (500, 8, 32, 60)
 FRAMES = sum(TIMING[1:])
+# An idle unit reads once a second, which a test need not wait for.
+_WATCHED_SPEED = 10
 _PROTOCOL = """
 [protocol]
 name = "quick"
@@ -52,7 +54,7 @@ class Bench:
     def plugged_in(self):
         """Yields the port, and keeps the unit running meanwhile."""
         self.unit.cable_connected = True
-        with self.operator.in_background():
+        with self.operator.in_background(watched_speed=_WATCHED_SPEED):
             yield self.unit.port
 
     def log_files(self):

@@ -46,6 +46,7 @@ class Operator:
         # The sample and specimen of the run that is under way, or about to begin.
         self._in_hand: tuple[str, str] | None = None
         self._answers_prompts = False
+        self._is_watched = False
         self._ends = 0
         self._taken_s = self._delay_s = 0.0
         self._resets = len(unit.resets)
@@ -102,14 +103,18 @@ class Operator:
             raise self._trouble("gives no verdict")
 
     @contextmanager
-    def in_background(self, speed: float = math.inf) -> Iterator[None]:
-        """Keep the unit running for the programs that use its port."""
+    def in_background(self, speed: float = math.inf, watched_speed: float = 1) -> Iterator[None]:
+        """Keep the unit running for the programs that use its port.
+
+        An idle unit runs in real time, or at `watched_speed` while a program watches its frames.
+        """
         pace, stop = Pace(self.unit, speed), threading.Event()
 
         def run() -> None:
             while not stop.is_set():
                 with self.unit.lock:
                     self._answer_prompt()
+                pace.idle_speed = watched_speed if self._is_watched and self.state else 1
                 pace.turn(self.is_busy)
 
         with ThreadPoolExecutor(1) as pool:
@@ -180,7 +185,9 @@ class Operator:
     def _hear_host(self, data: bytes) -> None:
         """A request to record is heard before the unit acts on it, so the day starts in time."""
         for line in self._from_host.feed(data):
-            if line.kind == "record" and self.state == states.READY:
+            if line.kind == "watch":
+                self._is_watched = bool(line.fields.get("on"))
+            elif line.kind == "record" and self.state == states.READY:
                 label, specimen, day = (line.fields.get(k) for k in ("label", "specimen", "day"))
                 self.unit.set_day(str(day))
                 self._take_in_hand(str(label).lower(), f"{day} {specimen}")

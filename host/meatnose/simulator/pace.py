@@ -15,10 +15,11 @@ _CREDIT_PATIENCE_S = 3.0
 
 
 class Pace:
-    """A busy unit runs at `speed` times real time, and an idle one in real time."""
+    """A busy unit runs at `speed` times real time, and an idle one at `idle_speed`."""
 
     def __init__(self, unit: SimulatedUnit, speed: float) -> None:
         self.speed = speed
+        self.idle_speed = 1.0
         self._unit = unit
         self._streams_on_credit = unit.board.chip == "esp32-s3"
         self._uncredited_bytes = 0
@@ -28,7 +29,7 @@ class Pace:
         unit = self._unit
         on_credit = self._streams_on_credit and busy
         longest_s = _LONGEST_TURN_ON_CREDIT_S if on_credit else _LONGEST_TURN_S
-        speed = self.speed if busy else 1.0
+        speed = self.speed if busy else self.idle_speed
         duration_s = min(longest_s, _TURN_S * speed)
         due_at = time.monotonic() + duration_s / speed
 

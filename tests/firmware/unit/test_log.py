@@ -184,6 +184,7 @@ def test_a_power_cut_while_releasing_never_takes_a_later_test(switch_on):
     assert [header["test"] for header, _ in unit.traces()] == [4]
 
 
+@pytest.mark.slow
 def test_pulling_changes_nothing_and_releasing_frees_the_room_but_not_the_numbers(switch_on):
     unit = switch_on(quick_board())
     unit.reach("ready")
@@ -219,6 +220,7 @@ def test_traces_give_way_to_verdicts_and_the_screen_says_so(switch_on):
     assert unit.ask("status")["verdicts_free"] >= 2000 - 10
 
 
+@pytest.mark.slow
 def test_a_full_log_warns_then_overwrites_nothing_until_it_is_released(switch_on):
     unit = switch_on(quick_board(protocol=short_protocol(0, 0.5, 0)))
     fill_flash(unit, blocks_left=8)
@@ -239,6 +241,7 @@ def test_a_full_log_warns_then_overwrites_nothing_until_it_is_released(switch_on
     assert [row["test"] for row in unit.rows()] == [number] == [len(rows) + 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["add(50, 50); add(1950, 0)", "add(1950, 0); add(50, 50)"])
 def test_a_pico_holds_2000_verdicts_and_50_traces(switch_on, model, order):
     unit = switch_on(board(), model, flash_bytes=1408 * 1024)

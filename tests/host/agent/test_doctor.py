@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from types import SimpleNamespace
 from unittest import mock
 
+import pytest
 from rich.console import Console
 
 from meatnose.api import TrainOptions, train
@@ -52,6 +53,7 @@ def test_a_converter_that_gives_only_12_bits_is_named(bench):
     assert any("of s5, s6, s7, s8 gives only 12 bits" in remark for remark in report["remarks"])
 
 
+@pytest.mark.slow
 def test_doctor_gives_the_figures_of_the_units_own_evidence(bench, tmp_path):
     unit = bench.unit
     days = simulate_dataset(tmp_path / "set", ("beef", "pork"), timing=TIMING, unit=unit.identity)
@@ -112,6 +114,7 @@ def test_a_sensor_below_what_an_esp32_can_see_is_not_only_called_unplugged(tmp_p
         assert any("marked 102" in remark for remark in doctor(bench.unit)["remarks"])
 
 
+@pytest.mark.slow
 def test_a_broken_sensor_costs_one_train_and_one_flash(screening, models, tmp_path):
     screening.unit.break_sensor(2, "unplugged")
     [advice] = (each for each in doctor(screening.unit)["remarks"] if "--sensors" in each)

@@ -86,6 +86,7 @@ def test_a_test_after_a_connection_has_its_time_and_day(screening, out):
     assert read_csv(out / "verdicts.csv")[0]["time"].startswith(recording.day)
 
 
+@pytest.mark.slow
 def test_pulled_controls_add_to_the_evidence_and_a_failed_one_is_a_trial(bench, tmp_path):
     unit, out = bench.unit, tmp_path / "set"
     unit.set_day("day1")

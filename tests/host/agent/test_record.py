@@ -91,6 +91,7 @@ def test_a_day_ends_by_saying_what_is_still_lacking(bench, tmp_path):
     assert "3 of 4 days, each after a night's break; 36 clean specimens; 73 adulterated" in said
 
 
+@pytest.mark.slow
 def test_a_calibration_takes_its_references_and_then_its_check(bench, tmp_path):
     out = tmp_path / "set"
     assert "nothing to calibrate from" in refusal(
@@ -292,6 +293,7 @@ def test_a_data_set_of_another_protocol_is_refused_before_any_recording(bench, t
     assert frames_sent(bench.unit) == {}
 
 
+@pytest.mark.slow
 def test_two_units_record_into_one_data_set_at_once(bench, tmp_path):
     out = tmp_path / "set"
     command = [sys.executable, "-m", "meatnose", "record", "--out", out, "--yes", *TWO, "--port"]

@@ -85,6 +85,7 @@ def jar_model(tmp_path_factory):
     return altered(model, TEMPERATURE_DC=None, HUMIDITY_DPCT=None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["pico-breadboard", "esp32-breadboard"])
 def test_a_breadboard_goes_from_blank_to_a_verdict(name, jar_model, tmp_path):
     with SimulatedUnit(tmp_path, load_board(name), preheated=True) as unit:

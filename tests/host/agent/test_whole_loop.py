@@ -1,3 +1,5 @@
+import pytest
+
 from meatnose.dataset import load_dataset
 from meatnose.files.spreadsheet import read_csv
 from meatnose.model import load_model
@@ -5,6 +7,7 @@ from tests.support.bench import quick_board_file
 from tests.support.cli import run_json
 
 
+@pytest.mark.slow
 def test_from_a_blank_board_to_a_retrained_model_and_back(blank, tmp_path):
     bench, port, stall = blank, blank.unit.port, tmp_path / "stall"
     first, second = tmp_path / "first", tmp_path / "second"

@@ -142,6 +142,7 @@ def assert_rows(table, rows):
     assert sorted(table[1:]) == sorted([*map(str, row)] for row in rows)
 
 
+@pytest.mark.slow
 def test_every_number_on_the_page_is_what_happened(week):
     office, visits, units = week
     page = OfficePage(office)

@@ -42,6 +42,7 @@ def test_a_blank_board_becomes_a_unit_and_keeps_its_own_program(blank, tmp_path)
     assert not any(name.endswith(".py") for name in files if name.startswith("/parts/"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", ["esp32", "esp32-s3"])
 def test_the_board_file_must_be_for_the_chip(tmp_path, board):
     with bench_at(tmp_path, board, blank=True) as bench, bench.plugged_in() as port:
@@ -57,6 +58,7 @@ def test_a_wiring_that_does_not_show_on_the_bus_is_not_guessed(tmp_path):
         assert bench.unit.files() == {}
 
 
+@pytest.mark.slow
 def test_models_replace_each_other_and_roll_back_without_touching_the_log(screening, models):
     first, second = (model.module.IDENTITY for model in models)
     screening.operator.test("pork")
@@ -78,6 +80,7 @@ def test_models_replace_each_other_and_roll_back_without_touching_the_log(screen
     assert screening.operator.test("pork")["trial"]
 
 
+@pytest.mark.slow
 def test_an_update_leaves_the_log_all_the_room_that_it_had(screening, tmp_path):
     with screening.plugged_in() as port:
         with connect(port) as unit:
@@ -132,6 +135,7 @@ def test_a_model_that_cannot_run_leaves_the_old_one(screening, models, tmp_path,
     assert_runs(screening, models[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("afterwards", "cause"), [("1 // 0", "without its model"), ("None", "did not start")]
 )
@@ -156,6 +160,7 @@ def test_a_version_that_fails_only_after_the_switch_is_taken_back(
     assert_runs(screening, models[0])
 
 
+@pytest.mark.slow
 def test_a_restart_that_swallows_the_ctrl_c_does_not_stop_the_taking_back(
     screening, models, monkeypatch
 ):
@@ -216,6 +221,7 @@ def test_an_answer_that_arrives_damaged_is_not_believed(screening, models):
     assert_runs(screening, models[0])
 
 
+@pytest.mark.slow
 def test_a_damaged_model_stops_nothing_and_is_mended_by_flashing(screening, models, tmp_path):
     folder = json.loads(screening.unit.files()[layout.UNIT_FILE])["model"]["folder"]
     path = tmp_path / "root" / folder[1:] / "model.mpy"
@@ -230,6 +236,7 @@ def test_a_damaged_model_stops_nothing_and_is_mended_by_flashing(screening, mode
     assert_runs(screening, models[0])
 
 
+@pytest.mark.slow
 def test_a_full_storage_is_named_and_the_old_version_runs_on(screening, models, tmp_path):
     fill_storage(screening.unit, tmp_path, free_blocks=10)
     with screening.plugged_in() as port, another_firmware(tmp_path):

@@ -55,6 +55,7 @@ def assert_completes(bench, models):
     assert unit_file["previous_model"]["identity"] == models[0].module.IDENTITY
 
 
+@pytest.mark.slow
 def test_the_flash_memory_is_whole_at_every_step(outdated, models, tmp_path):
     unit, state, images = outdated.unit, outdated.board_file.parent / "unit", {}
 
@@ -80,6 +81,7 @@ def test_the_flash_memory_is_whole_at_every_step(outdated, models, tmp_path):
     assert (booted[0], booted[-1]) == (old, new)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("marker", "count", "switched"),
     [
@@ -98,6 +100,7 @@ def test_a_killed_host(outdated, models, marker, count, switched):
     assert_completes(outdated, models)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("marker", "count"), [(b"write(b'", 30), (b"os.rename('", 1)])
 def test_a_cut_link(outdated, models, cutting_link, marker, count):
     with cutting_link(outdated, marker, count=count, from_host=True) as port:

@@ -54,6 +54,7 @@ def test_a_program_that_gets_in_the_way_is_set_aside_and_kept(blank, tmp_path, n
     assert "watchdog" not in blank.unit.resets[-3:]
 
 
+@pytest.mark.slow
 def test_a_program_that_was_copied_over_a_units_own_is_kept(bench, tmp_path):
     with holding(bench, tmp_path, {"main.py": WAITING}) as port:
         assert run_json("flash", "--port", port)["board"] == "quick-pico"
@@ -127,6 +128,7 @@ def test_a_program_that_ignores_ctrl_c_is_named(blank, tmp_path, monkeypatch):
     assert blank.unit.files() == {"/main.py": DEAF}
 
 
+@pytest.mark.slow
 def test_files_that_fill_the_storage_are_named_and_the_board_is_left_as_it_was(blank, tmp_path):
     own = {"log.csv": b"1,2\n" * 345_000, "main.py": WAITING}
     with holding(blank, tmp_path, own) as port:
@@ -136,6 +138,7 @@ def test_files_that_fill_the_storage_are_named_and_the_board_is_left_as_it_was(b
     assert blank.unit.files() == {f"/{name}": content for name, content in own.items()}
 
 
+@pytest.mark.slow
 def test_a_picos_board_file_serves_a_pico_w_unless_it_uses_the_radios_pin(tmp_path):
     with_own_led = tmp_path / "mine.toml"
     wiring = (BOARDS / "pico-breadboard.toml").read_text()

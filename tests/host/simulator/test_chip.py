@@ -271,6 +271,7 @@ def test_mpremote_works_across_resets_and_power_cycles(blank, tmp_path):
     assert (tmp_path / "back").read_bytes() == content
 
 
+@pytest.mark.slow
 def test_ctrl_c_reaches_a_loop_that_never_looks_at_the_clock(blank, tmp_path):
     unit = blank()
     install(unit, tmp_path, main="while True: pass")

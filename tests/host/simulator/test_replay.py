@@ -47,6 +47,7 @@ def altered(source, folder, changes):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["lda", "linear-svm", "rbf-svm"])
 def test_replay_equals_predict(training, tmp_path, kind):
     new = make(tmp_path / "new", (*MEATS, "solvent"), days=2, specimens=3, air_blanks=1, seed=1)
@@ -91,6 +92,7 @@ def test_a_fault_does_not_spill_into_the_next_recording(training, model, tmp_pat
     assert [row["reason"] for row in rows] == ["dead", None, "saturated", None]
 
 
+@pytest.mark.slow
 def test_sixteen_channels_at_twenty_frames_a_second(tmp_path):
     dataset = make(tmp_path / "set", ("beef", "pork"), channels=16, timing=(50, 20, 100, 0), days=2)
     assert same_rows(quick_model(dataset, tmp_path / "model"), dataset.path)

@@ -127,6 +127,7 @@ def test_a_press_that_nothing_can_answer_does_not_wait_for_ever(tmp_path):
     assert "runs no firmware" in play(tmp_path, "press\n").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", ["pico-chamber", "esp32-s3"])
 def test_the_agent_works_on_a_blank_board_and_the_simulator_is_its_operator(tmp_path, board):
     out = tmp_path / "set"

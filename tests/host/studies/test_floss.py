@@ -16,6 +16,7 @@ def study(dataset, out, windows=1, jobs=1):
     return run_json("study", "floss", dataset, "--out", out, *options)
 
 
+@pytest.mark.slow
 def test_simulated_meat_with_more_features_than_recordings(tmp_path):
     meats = ["beef", "chicken", "pork"]
     dataset = tmp_path / "meat"
@@ -41,6 +42,7 @@ def test_simulated_meat_with_more_features_than_recordings(tmp_path):
     assert {"W5, bell integral", "LD2"} <= set(page.plot_text)
 
 
+@pytest.mark.slow
 def test_recognising_specimens_scores_when_shuffled_but_not_when_held_out(tmp_path):
     random = np.random.default_rng(0)
     recordings = []
@@ -88,6 +90,7 @@ def smallest_set(tmp_path):
     return write_dataset(tmp_path / "set", ["a"], recordings)
 
 
+@pytest.mark.slow
 def test_the_smallest_set_gives_the_same_bytes_on_any_number_of_cores(smallest_set, tmp_path):
     summary = study(smallest_set, tmp_path / "one")
     study(smallest_set, tmp_path / "two", jobs=2)

@@ -1,6 +1,7 @@
 import shlex
 
 import numpy as np
+import pytest
 
 from meatnose.command_line import split_list
 from meatnose.files.spreadsheet import read_csv
@@ -10,6 +11,7 @@ from tests.support.report_page import ReportPage
 from tests.support.synthetic_sets import recording, response, write_dataset
 
 
+@pytest.mark.slow
 def test_study_finds_the_sensors_that_matter_and_reports_every_step(tmp_path):
     random = np.random.default_rng(0)
     channels = ["noise", "MQ-3, $mV$", "flat", "it's; rm"]
@@ -54,6 +56,7 @@ def test_study_finds_the_sensors_that_matter_and_reports_every_step(tmp_path):
     assert "'=1+1" in (out / "oens-confusion-svm-shuffled.csv").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_rate_length_and_missing_climate_do_not_give_the_label_away(tmp_path, monkeypatch):
     # A network takes long over noise, and goes through the same search as these two.
     monkeypatch.setattr("meatnose.studies.oens.study.CLASSIFIERS", (SVM, KNN))
