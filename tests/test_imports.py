@@ -14,7 +14,7 @@ FRONT_ENDS = {"__main__", "cli", "commands", "studio"}
 FIRMWARE_LAYERS = (
     {"screening", "states", "config"},
     {"condition", "drivers", "log"},
-    {"ui"},
+    {"ui", "workday"},
     {"unit"},
     {"link"},
     {"flows"},

@@ -34,6 +34,8 @@ _RARE_MODULES = const(
     (
         ("drivers", "wiring"),
         ("screening", "fit"),
+        ("screening", "control"),
+        ("flows", "control"),
         ("log", "decoding"),
         ("log", "folder"),
         ("ui", "menu"),
@@ -83,14 +85,22 @@ def _serve(unit: Unit, link: Link, pacer: Pacer) -> None:
     cycle = Cycle(unit, link, pacer, reporter)
     # From here on a collection waits until the heap is full, so none falls in a recording.
     gc.threshold(-1)
-    _unload_rare_modules()
     while True:
-        standby.run()
         _unload_rare_modules()
-        unit.busy = True
-        cycle.run()
-        unit.busy = unit.abort_asked = False
-        unit.order = None
+        if standby.run():
+            _unload_rare_modules()
+            cycle.run(reporter.report_verdict)
+        else:
+            _run_control(unit, link, standby, cycle, reporter)
+
+
+def _run_control(
+    unit: Unit, link: Link, standby: Standby, cycle: Cycle, reporter: Reporter
+) -> None:
+    """Its own function, so that nothing holds on to the control's code afterwards."""
+    from meatnose_firmware.flows.control import run_control
+
+    run_control(unit, link, standby, cycle, reporter)
 
 
 def _unload_rare_modules() -> None:

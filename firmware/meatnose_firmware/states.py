@@ -22,3 +22,4 @@ RECOVERING = "recovering"
 # The steps of a control, named after their samples.
 CLEAN = "clean"
 ADULTERATED = "adulterated"
+CONTROL_STEPS = (CLEAN, ADULTERATED)

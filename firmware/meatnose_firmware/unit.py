@@ -10,6 +10,8 @@ from meatnose_firmware.condition.trial import LIFE_DAYS, LIFE_TESTS, evidence_on
 from meatnose_firmware.drivers.clock import Clock
 from meatnose_firmware.log.store import Log
 from meatnose_firmware.screening.screening import Screening
+from meatnose_firmware.states import CLEAN
+from meatnose_firmware.workday import Workday
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,14 +56,14 @@ class Unit:
         self.screening = Screening(self.model, self.channels, self.timing)
         self.used = [not self.model or name in self.model.CHANNELS for name in self.channels]
         ranges = self.model.BASELINE_COUNTS if self.model else None
-        self.baseline_counts = self._by_channel(ranges) if ranges else None
+        self.baseline_counts = self.by_channel(ranges) if ranges else None
 
         labels = self.model.LABELS if self.model else ("",)
         label_bytes = max(len(label.encode()) for label in labels)
         label_bytes += len(self.model.FINDS or "") if self.model else 0
         self.log = Log(label_bytes, 2 * len(self.screening.trace.values), feed)
         self.clock = Clock(hardware.clock, self.log.remembered_time_s)
-        residues = self._by_channel(self.model.RESIDUE_PERMILLE if self.model else None)
+        residues = self.by_channel(self.model.RESIDUE_PERMILLE if self.model else None)
         self.readiness = Readiness(
             [
                 (residue or RESIDUE_PERMILLE) if is_used else 0
@@ -70,6 +72,7 @@ class Unit:
             config["warm_up_s"],
             config["settle"],
         )
+        self.workday = Workday(self.model, self.log, self.clock, self.readiness)
         self.airflow = Airflow(protocol)
         self.keeps_air_flowing = config["settle"] and bool(self.screening.spare_frames)
 
@@ -83,6 +86,8 @@ class Unit:
         self.abort_asked = False
         # What the next test's sample is known to be, while a control is under way.
         self.control: str | None = None
+        # Asks the standby to begin a control, or to call off the one that waits for its sample.
+        self.turns_control = False
         self._clock_was_set = False
         self._saved_day: int | None = None
 
@@ -96,8 +101,8 @@ class Unit:
             marks = distrust.with_erasure(marks, evidence)
         self._keep_marks(marks)
 
-    def _by_channel(self, values: "Sequence[Value] | None") -> "list[Value | None]":
-        """One of the model's constants, with None for a channel that it says nothing of."""
+    def by_channel(self, values: "Sequence[Value] | None") -> "list[Value | None]":
+        """The values of the model's channels, with None for each channel that it does not read."""
         named = dict(zip(self.model.CHANNELS, values)) if self.model and values else {}
         return [named.get(name) for name in self.channels]
 
@@ -127,6 +132,28 @@ class Unit:
         )
         self.log.save_distrust(marks)
 
+    def has_failed(self) -> bool:
+        """Whether a failure of this unit stands against its model."""
+        return self.trial_reason(self.log.test + 1) in (distrust.CONTROL, distrust.MISSED)
+
+    def can_start_control(self) -> bool:
+        return bool(self.workday.adjustment) and not self.reason
+
+    def is_control_due(self) -> bool:
+        """No control mends a failure, so a unit that has failed asks for none."""
+        return bool(self.workday.adjustment) and not (self.workday.todays() or self.has_failed())
+
+    def control_label(self) -> str:
+        """The label of the sample that the control needs next."""
+        assert self.model and self.model.CONTROLS
+        controls = self.model.CONTROLS
+        return self.model.LABELS[controls.clean if self.control == CLEAN else controls.adulterated]
+
+    def shifts(self) -> "list[int | None]":
+        """How far each channel's response had moved, at the last control that passed."""
+        adjustment = self.workday.adjustment
+        return self.by_channel(adjustment.shifts if adjustment else None)
+
     def expires_day(self) -> int | None:
         """The last day on which the model counts on this unit."""
         evidence = self.evidence
@@ -150,6 +177,7 @@ class Unit:
     def keep_time(self) -> None:
         """Call now and then between tests: it may use the bus and the flash."""
         self.clock.uptime_s()
+        self.workday.keep_time()
         day = self.clock.earliest_day()
         if self._clock_was_set:
             self.clock.write_to_chip()

@@ -1,5 +1,6 @@
 """The Python API, as docs/python-api.md describes it. Other modules may change without notice."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,11 +8,12 @@ from meatnose.dataset import Dataset, Frames, Recording
 from meatnose.dataset.unit_names import find_unit, unit_names
 from meatnose.errors import MeatnoseError
 from meatnose.field.access import current_dataset as load_dataset
+from meatnose.field.controls import logged_controls
 from meatnose.field.judging import read_histories
 from meatnose.front_end import SILENT, FrontEnd
 from meatnose.model import Model, load_model
 from meatnose.model.folder import check_destination, save_model
-from meatnose.model.prediction import Prediction, predict
+from meatnose.model.prediction import Prediction, plan_of, predict_plan
 from meatnose.report.model import model_report
 from meatnose.training.calibration import assign_roles, calibrate_model, load_source
 from meatnose.training.inputs.measurements import load_measurements
@@ -69,6 +71,18 @@ def calibrate(
     model = calibrate_model(dataset, roles, source, histories, out, options, front_end)
     save_model(model, model_report(model.card, source, unit_names(dataset.path)))
     return model
+
+
+def predict(
+    model: Model, dataset: Dataset, controls: Sequence[str] | None = None
+) -> list[Prediction]:
+    """The verdict that a unit would give for each recording.
+
+    With `controls`, a clean label and an adulterated one, the first recording of each is its day's
+    control. Without, a pulled test is adjusted by the control that adjusted it on the unit.
+    """
+    logged = logged_controls(dataset.path, model.card.identity)
+    return predict_plan(plan_of(model, dataset, controls, logged), dataset)
 
 
 def _with_identity(dataset: Dataset, options: TrainOptions) -> TrainOptions:

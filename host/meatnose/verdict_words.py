@@ -6,6 +6,7 @@ from meatnose_firmware.screening.verdict import DECIDED
 
 PORK = "PORK"  # unless a model has a word of its own
 UNSURE_REASONS = {
+    "control_due": "no control of that day passed",
     "margin": "the evidence was too close to call",
     "views": "the verdict would have rested on one sensor",
     "onset": "the odour's arrival could not be timed",
@@ -40,3 +41,11 @@ def describe_reason(reason: str) -> str:
 def names_pork(label: str) -> bool:
     """UNSURE never hints at pork, so a model with such a label makes no guesses."""
     return bool(_PORK_WORDS.search(label))
+
+
+def control_words(passed: bool | None, reason: str | None) -> str:
+    """For a control's sample, which is measured and gets no verdict."""
+    if passed is None:
+        return "CONTROL MEASURED"
+    cause = (reason or "").removeprefix("control_").replace("_", " ")
+    return "CONTROL PASSED" if passed else f"CONTROL NOT PASSED: {cause}"

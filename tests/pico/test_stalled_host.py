@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 
-from meatnose.model.prediction import predict
+from meatnose.api import predict
 from meatnose_firmware.log import decoding
 from tests.support.pico import files_on, shows_now
 from tools.emulator.pico import blank_flash

@@ -34,7 +34,7 @@ def test_it_is_kept_shown_and_added_to(released):
     after = released.log_files()
     assert all(after[name].startswith(content) for name, content in before.items())
     [rows] = (content for name, content in after.items() if name.endswith(".rows"))
-    assert [line[9:12] for line in rows.splitlines()] == [b"[1,"] * 3 + [b"[2,"]
+    assert [line[9:12] for line in rows.splitlines()] == [b"[1,"] * 3 + [b"[3,"]
 
 
 @pytest.mark.parametrize("updated", [False, True])

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from meatnose import resources
+from meatnose.api import predict
 from meatnose.boards import load_board
 from meatnose.dataset import Dataset
 from meatnose.link.lines import decode
 from meatnose.model import Model, load_model
-from meatnose.model.prediction import predict
 from meatnose.simulator.micropython import find_micropython
 from meatnose.simulator.state import StateFolder
 from tests.support.cli import run_json

@@ -11,6 +11,8 @@ LIFE_DAYS = const(90)
 LIFE_TESTS = const(2000)
 WARNING_DAYS = const(14)
 WARNING_TESTS = const(200)
+# The one reason for a trial that leaves the model's status as it is.
+CONTROL_DUE = "control_due"
 
 
 def evidence_on(model: "Model", unit: str) -> "Evidence | None":
@@ -38,6 +40,8 @@ def trial_reason(
         return "age"
     if all(each.status == "trial" for each in ((evidence,) if evidence else model.EVIDENCE)):
         return "status"
+    if model.CLEAN and not model.CONTROLS:
+        return "no_controls"
     if not model.UNIT_COUNTS:
         return "counts"
     if not evidence:

@@ -3,7 +3,7 @@
 from meatnose_firmware.condition.distrust import CONTROL
 from meatnose_firmware.screening.control import TRIES, Control
 from meatnose_firmware.screening.verdict import MEASURED
-from meatnose_firmware.states import ADULTERATED, CLEAN
+from meatnose_firmware.states import CONTROL_STEPS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,11 +32,12 @@ def run_control(
         if workday.misses >= TRIES:
             workday.misses = 0
             unit.fail(CONTROL, unit.log.test)
-        reporter.report_verdict(state, passed, unit.by_channel(control.shifts))
+        shifts = unit.by_channel(control.shifts) if control.shifts else None
+        reporter.report_verdict(state, passed, shifts)
 
     if not unit.reason:
         unit.panel.set_result(None)
-    for step in (CLEAN, ADULTERATED):
+    for step in CONTROL_STEPS:
         unit.control = step
         link.send("prompt", {"control": step, "label": unit.control_label()})
         if not standby.run():

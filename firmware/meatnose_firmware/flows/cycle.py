@@ -12,11 +12,13 @@ from meatnose_firmware.states import DELAY, INSERT, PURGE, REMOVE, SAMPLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Literal
 
     from meatnose_firmware.flows.pacer import Pacer
     from meatnose_firmware.flows.reporter import Reporter
     from meatnose_firmware.link.link import Link
+    from meatnose_firmware.screening.control import Control
     from meatnose_firmware.unit import Unit
 
     Phase = Literal["delay", "sample", "purge"]
@@ -39,11 +41,15 @@ class Cycle:
         self._frames_a_second = max(1, PERIOD_MS // self._period_ms)
         self._tail = Tail(len(unit.channels))
         self._label: str | None = None
+        self._report: Callable[[str], None] = reporter.report_verdict
 
-    def run(self) -> None:
+    def run(self, report: "Callable[[str], None]", control: "Control | None" = None) -> None:
+        """`report` is called at the verdict, with the state that the screen is to show under it."""
         unit = self._unit
+        self._report = report
+        unit.busy = True
         settling, has_operator = unit.readiness.settling, unit.protocol["operator"]
-        self._begin()
+        self._begin(control)
         self._record(DELAY, unit.screening.delay_frames)
         if not self._stopped:
             settling.keep_baseline()
@@ -54,8 +60,10 @@ class Cycle:
             settling.begin_recovery()
             self._record(PURGE, unit.timing[3])
         self._finish()
+        unit.busy = unit.abort_asked = False
+        unit.order = None
 
-    def _begin(self) -> None:
+    def _begin(self, control: "Control | None") -> None:
         unit = self._unit
         self._label, specimen, day = unit.order or (None, None, None)
         self._for_host = unit.order is not None
@@ -73,7 +81,7 @@ class Cycle:
         unit.panel.lost_screen = False
         hardware = unit.hardware
         hardware.measure_climate()
-        self._test = self._reporter.open_test()
+        self._test = self._reporter.open_test(control)
         flowed_s = unit.airflow.flowed_s if self._judged else 0
         unit.screening.shorten_delay(1000 * flowed_s // self._period_ms)
         self._tail.start(unit.readiness.settling, flowed_s, self._period_ms)
@@ -153,7 +161,7 @@ class Cycle:
         is_in_chamber = state == SAMPLE and unit.protocol["operator"]
         if not is_in_chamber:
             unit.hardware.outputs.run(unit.protocol["purge"]["outputs"])
-        self._reporter.report_verdict(REMOVE if is_in_chamber else states.RECOVERING)
+        self._report(REMOVE if is_in_chamber else states.RECOVERING)
 
     def _fail(self, state: str, reason: str, channel: int | None) -> None:
         self._stopped, self._fault, self._faulty_channel = True, reason, channel

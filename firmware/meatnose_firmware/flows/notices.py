@@ -3,6 +3,7 @@
 from micropython import const
 
 from meatnose_firmware.condition import trial
+from meatnose_firmware.condition.wear import moved_most
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,10 +24,15 @@ def notices_of(unit: "Unit") -> "Notices":
     on_trial = unit.trial_reason(test)
     unused_fault = unit.readiness.unused_fault
     wearing = None if on_trial else unit.evidence
+    workday = unit.workday
+    is_worn = workday.is_mostly_unsure()
     return {
         "next_test": test,
         "no_model": not model,
         "trial": on_trial,
+        "control_due": unit.is_control_due(),
+        "mostly_unsure": is_worn,
+        "moved_channel": moved_most(unit.shifts()) if is_worn else None,
         "battery_low": bool(hardware.battery and hardware.battery.running_down),
         "broken_channel": unused_fault[1] if unused_fault else None,
         "storage_left": log.verdicts_free if log.verdicts_free <= FEW_VERDICTS else None,
@@ -40,4 +46,6 @@ def notices_of(unit: "Unit") -> "Notices":
 
 def is_urgent(notices: "Notices") -> bool:
     """Whether something is broken or running out."""
-    return notices["battery_low"] or any(notices[key] is not None for key in _NUMBERED)
+    if notices["battery_low"] or notices["mostly_unsure"]:
+        return True
+    return any(notices[key] is not None for key in _NUMBERED)

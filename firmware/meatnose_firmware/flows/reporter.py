@@ -2,9 +2,8 @@
 
 import gc
 
-from meatnose_firmware.condition.distrust import CONTROL
-from meatnose_firmware.screening.verdict import FAULT, STOPPED
-from meatnose_firmware.states import ADULTERATED, CLEAN
+from meatnose_firmware.condition.trial import CONTROL_DUE
+from meatnose_firmware.screening.verdict import FAULT, STOPPED, UNSURE
 from meatnose_firmware.ui.result import Result, result_of
 
 TYPE_CHECKING = False
@@ -13,6 +12,7 @@ if TYPE_CHECKING:
 
     from meatnose_firmware.link.link import Link
     from meatnose_firmware.log.records import Row, TraceHeader
+    from meatnose_firmware.screening.control import Control
     from meatnose_firmware.unit import Unit
 
 _TOLD_TO_HOST: "Final" = (
@@ -25,6 +25,8 @@ _TOLD_TO_HOST: "Final" = (
     "elapsed_ms",
     "control",
     "finds",
+    "passed",
+    "adjusted_by",
 )
 
 
@@ -50,9 +52,12 @@ class Reporter:
             "trial": None,
             "control": None,
             "finds": unit.model.FINDS if unit.model else None,
+            "passed": None,
+            "adjusted_by": None,
+            "shifts": None,
         }
 
-    def open_test(self) -> int:
+    def open_test(self, control: "Control | None" = None) -> int:
         """Number a test, and note all that is known before it. Writes to flash."""
         unit, row = self._unit, self._row
         clock, hardware = unit.clock, unit.hardware
@@ -60,38 +65,43 @@ class Reporter:
         row["time"], row["uptime_s"] = clock.now_s(), clock.uptime_s()
         row["temperature_dc"] = hardware.temperature_dc
         row["humidity_dpct"] = hardware.humidity_dpct
-        row["trial"], row["control"] = unit.trial_reason(test), unit.control
-        unit.screening.start(hardware.temperature_dc, hardware.humidity_dpct)
+        row["trial"] = unit.trial_reason(test) or (CONTROL_DUE if unit.is_control_due() else None)
+        row["control"] = unit.control if control else None
+        row["passed"] = row["shifts"] = None
+        adjustment = None if control else unit.workday.todays()
+        row["adjusted_by"] = unit.workday.control_test if adjustment else None
+        unit.screening.start(hardware.temperature_dc, hardware.humidity_dpct, adjustment, control)
         return test
 
-    def report_verdict(self, state: str) -> None:
-        """The screen comes first, since a write to flash can take half a second."""
+    def report_verdict(
+        self, state: str, passed: bool | None = None, shifts: "list[int | None] | None" = None
+    ) -> None:
+        """`passed` and `shifts` end a control. The screen comes first, since flash is slow."""
         unit, row = self._unit, self._row
         verdict, model = unit.screening.verdict, unit.model
-        result = result_of(row["test"], verdict, model, unit.evidence, bool(row["trial"]), None)
+        result = result_of(row["test"], verdict, model, unit.evidence, row["trial"], None)
         result.since_s, result.control = unit.clock.uptime_s(), row["control"]
-        passed = result.passed_control()
-        result.trial = result.trial or passed is False
+        result.passed, result.is_failure = passed, passed is False and unit.has_failed()
         self._stand(result)
         unit.panel.show(state)
         unit.panel.flush()
 
         # Among the garbage, the row's text would split the gap that opening its file needs.
         gc.collect()
-        if passed is False:
-            unit.fail(CONTROL, row["test"])
-            row["trial"] = CONTROL
-        if passed is not None:
-            unit.control = ADULTERATED if passed and unit.control == CLEAN else None
+        row["passed"], row["shifts"] = passed, shifts
         predicted = verdict.predicted
         row["predicted"] = model.LABELS[predicted] if model and predicted is not None else None
         row["outcome"], row["reason"] = result.outcome, result.reason
         row["channel"], row["adulterated"] = result.channel, result.adulterated
         row["elapsed_ms"] = verdict.elapsed_ms
         result.saved = unit.log.add_verdict(row)
+        if verdict.outcome != FAULT:
+            if not result.control:
+                unit.workday.note_test(verdict.outcome == UNSURE)
+            unit.workday.save()
         unit.panel.show(state)
         event: dict[str, object] = {key: row[key] for key in _TOLD_TO_HOST}
-        event.update(trial=result.trial, guess=result.guess, scores=verdict.scores())
+        event.update(trial=bool(result.trial), guess=result.guess, scores=verdict.scores())
         self._link.send("verdict", event)
 
     def log_stop(self) -> None:

@@ -43,10 +43,13 @@ class Standby:
         self._view: object = None
         self._seconds = self._pressed_at_s = self._quiet_s = 0
 
-    def run(self) -> None:
-        """Returns when a test or a recording is to start."""
+    def run(self) -> bool:
+        """True when a test or a recording is to start.
+
+        False when a control is to begin or, if one waits for its sample, when it is called off.
+        """
         unit = self._unit
-        self._page, self._view = _MAIN_PAGE, None
+        self._view = None
         self._seconds = self._pressed_at_s = 0
         self._quiet_s = _ABORTED_SHOWN_S if unit.state == states.ABORTED else 0
         unit.readiness.resume()
@@ -55,12 +58,18 @@ class Standby:
         while not self._pacer.wait():
             unit.hardware.button.take()
         self._look()
-        while not unit.order:
+        while not (unit.order or unit.turns_control):
             self._show()
             if self._pacer.wait():
                 self._look()
             elif self._starts_a_test(unit.hardware.button.take()):
-                return
+                return True
+        if not unit.control:
+            self._page = _MAIN_PAGE
+        # The host's recording calls a control off, and then starts.
+        starts = bool(unit.order and not unit.control)
+        unit.turns_control = False
+        return starts
 
     def _look(self) -> None:
         unit = self._unit
@@ -92,18 +101,10 @@ class Standby:
             self._follow_readiness()
         if self._seconds - self._pressed_at_s > _PAGE_LIMIT_S:
             self._page = _MAIN_PAGE
-        if unit.control and self._seconds - self._pressed_at_s > _CONTROL_LIMIT_S:
-            self._turn_control(None)
-
-    def _turn_control(self, step: str | None) -> None:
-        unit = self._unit
-        unit.control, self._page = step, _MAIN_PAGE
-        if not unit.reason:
-            unit.panel.set_result(None)
-
-    def _offers_control(self) -> bool:
-        model = self._unit.model
-        return bool(model and model.CLEAN) and not self._unit.reason
+        if unit.control and unit.state != states.READY:
+            self._pressed_at_s = self._seconds
+        if unit.control and (unit.reason or self._seconds - self._pressed_at_s > _CONTROL_LIMIT_S):
+            unit.turns_control = True
 
     def _follow_readiness(self) -> None:
         unit = self._unit
@@ -124,10 +125,12 @@ class Standby:
     def _starts_a_test(self, press: int) -> bool:
         unit = self._unit
         self._pressed_at_s = self._seconds
-        if press == LONG and self._page == _SENSORS_PAGE and self._offers_control():
-            self._turn_control(states.CLEAN)
-        elif press == LONG and unit.control:
-            self._turn_control(None)
+        if press == LONG and unit.control:
+            # While a control is due, this is the way to the other pages.
+            unit.turns_control = True
+            self._page = _RECENT_PAGE if unit.is_control_due() and unit.panel.screen else _MAIN_PAGE
+        elif press == LONG and self._hold_opens_control():
+            unit.turns_control = True
         elif self._page and press:
             self._page = (self._page + 1) % _PAGES if press == SHORT else _MAIN_PAGE
         elif press == LONG and unit.panel.screen:
@@ -142,6 +145,14 @@ class Standby:
             # Too soon for a test. The last verdict must not seem to answer this press.
             unit.panel.set_result(None)
         return False
+
+    def _hold_opens_control(self) -> bool:
+        unit = self._unit
+        if not unit.can_start_control():
+            return False
+        if self._page or not unit.panel.screen:
+            return self._page != _RECENT_PAGE
+        return unit.state == states.READY and unit.is_control_due()
 
     def _show(self) -> None:
         unit = self._unit
@@ -165,14 +176,14 @@ class Standby:
             from meatnose_firmware.ui.menu import sensors
 
             frame = unit.hardware.frame
-            sensors(panel.screen, frame, unit.reason, unit.channel, self._offers_control())
+            sensors(panel.screen, frame, unit.reason, unit.channel, unit.can_start_control())
         elif unit.state == states.WARMING_UP:
             panel.progress(1000 * readiness.heated_s, 1000 * readiness.warm_up_s)
 
     def _draw(self, notices: "Notices | None", warnings_turn: bool) -> None:
         unit = self._unit
         panel = unit.panel
-        if notices is None:
+        if notices is None or unit.control:
             panel.show(unit.state)
         elif unit.mismatch:
             if not panel.result:
@@ -180,12 +191,10 @@ class Standby:
             panel.show(states.FAULT)
         else:
             panel.show_ready(notices, is_urgent(notices), warnings_turn)
-        if not panel.screen:
-            return
         is_ready = unit.state == states.READY
-        if self._page == _RECENT_PAGE:
+        if unit.control and (is_ready or not panel.result):
+            panel.show_control(unit.control, unit.control_label(), is_ready)
+        elif self._page == _RECENT_PAGE and panel.screen:
             from meatnose_firmware.ui.menu import recent
 
             recent(panel.screen, self._reporter.recent())
-        elif unit.control and (is_ready or not panel.result):
-            panel.screen.control(unit.control, is_ready)

@@ -106,7 +106,7 @@ class Link:
             return {}
         if kind == "press":
             # The host's sample must not be taken for a control's.
-            if unit.control and not unit.busy:
+            if fields.get("control") != unit.control and not unit.busy:
                 return {"error": "busy"}
             if fields["state"] == unit.state:
                 unit.hardware.button.tap()
@@ -114,6 +114,8 @@ class Link:
         if kind == "abort":
             if unit.busy:
                 unit.abort_asked = self.has_order = True
+            elif unit.control:
+                unit.turns_control = self.has_order = True
             return {}
         # What follows takes the bus or the flash for longer than a frame allows.
         if unit.busy:
@@ -121,6 +123,12 @@ class Link:
         from meatnose_firmware.log import folder
 
         self._linger_turns = _LINGER_TURNS
+        if kind == "control":
+            if not unit.can_start_control():
+                return {"error": "no control"}
+            if not unit.control:
+                unit.turns_control = self.has_order = True
+            return {}
         if kind == "devices":
             return {"devices": unit.hardware.devices()}
         if kind == "label" and unit.model:
@@ -146,6 +154,7 @@ class Link:
     def _status(self) -> "dict[str, Any]":
         unit = self._unit
         hardware, battery, log, model = unit.hardware, unit.hardware.battery, unit.log, unit.model
+        workday, controls = unit.workday, model.CONTROLS if model else None
         return {
             "unit": unit.identity,
             "firmware": self._firmware_version,
@@ -165,6 +174,12 @@ class Link:
             "check_test": unit.evidence.check_test if unit.evidence else None,
             "finds": model.FINDS if model else None,
             "label_count": len(model.LABELS) if model and model.CLEAN else 0,
+            "control": unit.control,
+            "control_due": unit.is_control_due(),
+            "control_labels": (controls.clean, controls.adulterated) if controls else None,
+            "control_misses": workday.misses,
+            "recent": (workday.recent_unsure(), workday.recent_tests),
+            "shifts": unit.shifts(),
             "figures": unit.evidence.figures if unit.evidence else None,
             "expires_day": unit.expires_day(),
             "tests_left": unit.tests_left(),

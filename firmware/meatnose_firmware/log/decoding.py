@@ -26,8 +26,13 @@ def _row_1_to_2(items: "list[Any]") -> "list[Any]":
     return items[:8] + items[9:] + [None, None]
 
 
+def _row_2_to_3(items: "list[Any]") -> "list[Any]":
+    """Adds `passed`, `adjusted_by` and `shifts`."""
+    return items + [None, None, None]
+
+
 # By the kind of line, and the version that it upgrades.
-_UPGRADES = {("row", 1): _row_1_to_2}
+_UPGRADES = {("row", 1): _row_1_to_2, ("row", 2): _row_2_to_3}
 
 
 def first_test(name: str) -> int | None:
@@ -50,6 +55,13 @@ def decode_counters(data: bytes) -> "tuple[int, int, int | None, bool] | None":
 def decode_distrust(data: bytes) -> "list[Any] | None":
     """None if they are damaged."""
     return _decode("distrust", data[:-1])
+
+
+def decode_workday(data: bytes) -> "tuple[list[Any], array[int]] | None":
+    """Its items and the adjustment's words. None if it is damaged."""
+    line, _, words = data.partition(b"\n")
+    items = _decode("workday", line)
+    return (items[1:], array("h", words)) if items and items[0] == crc32(words) else None
 
 
 def decode_rows(data: bytes) -> "tuple[list[Row], int]":

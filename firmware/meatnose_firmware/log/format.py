@@ -29,14 +29,17 @@ ROW_FIELDS: "Final" = (
     "trial",
     "control",
     "finds",
+    "passed",
+    "adjusted_by",
+    "shifts",
 )
 # Room is counted in rows of this length plus the longest label, which few rows come near.
-ROW_BYTES = 128
+ROW_BYTES = 144
 
 
 # Each kind of line has a version of its own, so that firmware which `flash` takes back after its
 # first start has left nothing that the one before cannot read.
-VERSIONS = {"counters": 1, "row": 2, "trace": 1, "distrust": 1}
+VERSIONS = {"counters": 1, "row": 3, "trace": 1, "distrust": 1, "workday": 1}
 
 
 def file_path(test: int, suffix: str) -> str:
@@ -50,6 +53,11 @@ def encode_counters(boot: int, test: int, time_s: int | None, owes_row: bool) ->
 
 def encode_distrust(marks: "list[Any]") -> bytes:
     return _encode("distrust", marks)
+
+
+def encode_workday(items: "list[Any]", words: memoryview) -> bytes:
+    """The line that goes before the adjustment's `words`. workday.py names the items."""
+    return _encode("workday", [crc32(words)] + items)
 
 
 def encode_row(row: "Row") -> bytes:

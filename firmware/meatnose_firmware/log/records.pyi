@@ -19,6 +19,9 @@ class Row(TypedDict):
     trial: str | None
     control: str | None
     finds: str | None
+    passed: bool | None
+    adjusted_by: int | None
+    shifts: list[int | None] | None
 
 class TraceHeader(TypedDict):
     test: int

@@ -12,6 +12,7 @@ from meatnose_firmware.screening.verdict import STOPPED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from array import array
     from collections.abc import Callable
     from typing import Any, Final
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _COUNTERS = const("/log/counters")
 _DISTRUST = const("/log/distrust")
+_WORKDAY = const("/log/workday")
 _UNFINISHED = const("/log/unfinished")
 
 # An append copies the file's last block, so a file of rows is kept to one.
@@ -40,6 +42,7 @@ _RECENT_FIELDS: "Final" = (
     "trial",
     "control",
     "finds",
+    "passed",
 )
 
 
@@ -85,6 +88,18 @@ class Log:
         if marks != self.distrust:
             self.distrust = marks
             self._write_whole(_DISTRUST, format.encode_distrust(marks), b"")
+
+    def read_workday(self) -> "tuple[list[Any], array[int]] | None":
+        """None unless there is one that this release can read. It only costs a new control."""
+        from meatnose_firmware.log import decoding, folder
+
+        try:
+            return decoding.decode_workday(folder.contents(_WORKDAY) or b"")
+        except decoding.NewerLogError:
+            return None
+
+    def save_workday(self, items: "list[Any]", words: memoryview) -> None:
+        self._write_whole(_WORKDAY, format.encode_workday(items, words), words)
 
     def add_verdict(self, row: "Row") -> bool:
         """True once the row is safe from a power cut."""

@@ -46,6 +46,22 @@ class Checkpoint(NamedTuple):
     views: Scorer | None
     odour: OdourCheck
 
+class Reference(NamedTuple):
+    recipe: Recipe
+    start: int  # of its features, among the words of the midpoint
+    stop: int
+    # The line from the clean control to the other. Only the recipe of the views has one.
+    weights: tuple[int, ...]
+    origin: int
+    step: bytes  # signed 16-bit words
+
+class Controls(NamedTuple):
+    clean: int  # the labels of the two samples
+    adulterated: int
+    references: tuple[Reference, ...]  # the last is that of the last checkpoint's views
+    midpoint: bytes  # the mean features of those two labels in training, as 16-bit words
+    air_weights: tuple[int, ...]
+
 class Evidence(NamedTuple):
     unit: str
     status: str  # "validated", "calibrated" or "trial"
@@ -87,4 +103,5 @@ class Model(Protocol):
     FEATURE_CAPACITY: int
     LAST_CHECKPOINT: int
     CHECKPOINTS: tuple[Checkpoint, ...]
+    CONTROLS: Controls | None
     SELF_TEST: tuple[SelfTest, ...]

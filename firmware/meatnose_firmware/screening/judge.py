@@ -14,6 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from viper import ptr8, ptr32
 
+    from meatnose_firmware.screening.adjustment import Adjustment
+    from meatnose_firmware.screening.control import Control
     from meatnose_firmware.screening.interface import Checkpoint, Model, Range, Scorer
     from meatnose_firmware.screening.trace import Trace
 
@@ -53,7 +55,16 @@ class Judge:
             self._first_row += model.CHECKPOINTS[0].rows - model.ONSET.lead_rows
         self.start(None, None)
 
-    def start(self, temperature_dc: int | None, humidity_dpct: int | None) -> None:
+    def start(
+        self,
+        temperature_dc: int | None,
+        humidity_dpct: int | None,
+        adjustment: "Adjustment | None" = None,
+        control: "Control | None" = None,
+    ) -> None:
+        """The day's `adjustment` applies to a test. The sample of a `control` is only measured."""
+        self._control = control
+        self._adjustment = control.adjustment if control else adjustment
         model = self._model
         self._strange_climate = _outside(temperature_dc, model.TEMPERATURE_DC) or _outside(
             humidity_dpct, model.HUMIDITY_DPCT
@@ -86,7 +97,10 @@ class Judge:
                 > self._last_row + self._shift
             )
             is_due = is_last or needed >= self._first_row + self._shift
-            if is_due and self._weigh(checkpoint, is_last):
+            if self._control:
+                if is_last:
+                    return self._unsure(self._measure_control(self._control, checkpoint))
+            elif is_due and self._weigh(checkpoint, is_last):
                 return True
 
     def _place(self) -> bool:
@@ -127,14 +141,52 @@ class Judge:
         if not (is_clear or is_last):
             return False
         doubt = self._doubt(checkpoint, claim) or (None if is_clear else "margin")
+        adjustment = self._adjustment
+        if adjustment:
+            doubt = doubt or adjustment.doubt(best, bool(claim))
+            is_clean_meat = not doubt and best == adjustment.controls.clean
+            if is_clean_meat or (doubt and is_last and self._is_too_clean(adjustment, checkpoint)):
+                adjustment.note_clean_meat()
         if doubt:
             return is_last and self._unsure(doubt)
         verdict.outcome = DECIDED
         verdict.adulterated = not claim if model.CLEAN else None
         return True
 
+    def _measure_control(self, control: "Control", checkpoint: "Checkpoint") -> str:
+        """A control needs every checkpoint. Its clean air becomes the day's, so any will do."""
+        model, onset = self._model, self._onset
+        self._measure_baseline()
+        if self._strange_climate:
+            return "climate"
+        if not self._has_responded():
+            return "no_response"
+        is_whole = checkpoint is model.CHECKPOINTS[model.LAST_CHECKPOINT]
+        if not is_whole or (onset and (onset.too_early or onset.position is None)):
+            return "onset"
+        return control.measure(
+            self._features, lambda: self._is_on_the_line(control.adjustment, checkpoint)
+        )
+
+    def _is_too_clean(self, adjustment: "Adjustment", checkpoint: "Checkpoint") -> bool:
+        """Whether the sample is unknown only because it is cleaner than the clean control."""
+        return self._is_on_the_line(adjustment, checkpoint) and adjustment.seems_too_clean()
+
+    def _is_on_the_line(self, adjustment: "Adjustment", checkpoint: "Checkpoint") -> bool:
+        """Whether the sample differs from the clean control only as the other control does."""
+        views, values, scores = checkpoint.views, self._features.values, self._view_scores
+        assert views
+        self._features.compute(views.recipe)
+        adjustment.apply(views.recipe, values)
+        adjustment.slide_to_clean(views.recipe, values)
+        views.score(values, scores)
+        at = self._view_count * len(self._claims) + adjustment.controls.clean
+        return scores[at] - SCORE_ZERO <= checkpoint.odour.limit
+
     def _score(self, scorer: "Scorer", scores: "array[int]") -> "array[int]":
         self._features.compute(scorer.recipe)
+        if self._adjustment:
+            self._adjustment.apply(scorer.recipe, self._features.values)
         scorer.score(self._features.values, scores)
         return scores
 
@@ -179,6 +231,8 @@ class Judge:
         if not rows or not ranges:
             return False
         self._features.measure_baseline(rows[0], rows[1])
+        if self._adjustment:
+            return self._adjustment.is_strange_air(self._features.baseline, ranges)
         for channel in range(len(ranges)):
             if _outside(self._features.baseline[channel], ranges[channel]):
                 return True

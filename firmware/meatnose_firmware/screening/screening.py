@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from array import array
     from collections.abc import Sequence
 
+    from meatnose_firmware.screening.adjustment import Adjustment
+    from meatnose_firmware.screening.control import Control
     from meatnose_firmware.screening.health import Limits
     from meatnose_firmware.screening.interface import Model
 
@@ -49,12 +51,18 @@ class Screening:
         self.health = Health(limits, self.trace.latest)
         self.start(None, None)
 
-    def start(self, temperature_dc: int | None, humidity_dpct: int | None) -> None:
+    def start(
+        self,
+        temperature_dc: int | None,
+        humidity_dpct: int | None,
+        adjustment: "Adjustment | None" = None,
+        control: "Control | None" = None,
+    ) -> None:
         self.trace.rows = 0
         self.health.clear()
         self.verdict.clear()
         if self._judge:
-            self._judge.start(temperature_dc, humidity_dpct)
+            self._judge.start(temperature_dc, humidity_dpct, adjustment, control)
         self.settled = False
         self.frames = 0
         self.delay_frames = self._usual_delay_frames

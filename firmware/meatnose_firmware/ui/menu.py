@@ -30,16 +30,17 @@ def recent(screen: Screen, results: "Sequence[Result]") -> None:
     y = _ROW
     for result in results:
         kind = result.kind()
-        passed = result.passed_control()
-        if kind == "pork" and passed is None:
+        if kind == "pork":
             screen.box(0, y, WIDTH, _ROW, 1)
         left = screen.text(SMALL, numbered(result.test), 1, y + 1) + 4
-        right = screen.before(SMALL, trial, WIDTH - 1, y + 1) - 3 if result.trial else WIDTH
+        right = WIDTH
+        if result.trial and kind != "control":
+            right = screen.before(SMALL, trial, WIDTH - 1, y + 1) - 3
         if kind == "class":
             # In quotes, so that no class can pass for a verdict.
             text = with_name(b'"%s"', result.label or "", right - left)
-        elif passed is not None:
-            text = screen.lines("control_in_short")[passed]
+        elif kind == "control":
+            text = screen.lines("control_in_short")[2 if result.passed is None else result.passed]
         elif result.finds and result.adulterated is not None:
             text = screen.lines("finds_in_short")[result.adulterated]
             text = with_name(text, finding(result.finds).decode(), right - left)

@@ -6,6 +6,9 @@ class Notices(TypedDict):
     next_test: int
     no_model: bool
     trial: str | None
+    control_due: bool
+    mostly_unsure: bool
+    moved_channel: int | None
     battery_low: bool
     broken_channel: int | None
     storage_left: int | None

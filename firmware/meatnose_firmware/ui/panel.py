@@ -63,13 +63,21 @@ class Panel:
             self.screen.state(name, test, label)
 
     def show_ready(self, notices: "Notices", urgent: bool, over_verdict: bool) -> None:
-        self.signals.state("ready_warning" if urgent else states.READY)
+        self.signals.state("ready_warning" if urgent or notices["control_due"] else states.READY)
         if not self.screen:
             return
         if self.result and not over_verdict:
-            self.screen.result(self.result, states.READY)
+            self.screen.result(
+                self.result, "control_due" if notices["control_due"] else states.READY
+            )
         else:
             self.screen.ready(**notices)
+
+    def show_control(self, step: str, label: str, is_ready: bool) -> None:
+        if is_ready:
+            self.signals.state("control_" + step)
+        if self.screen:
+            self.screen.control(step, label, is_ready)
 
     def progress(self, done_ms: int, total_ms: int) -> None:
         if self.screen:

@@ -1,7 +1,6 @@
 """What there is to tell the operator about one test, or about a fault that prevents one."""
 
-from meatnose_firmware.screening.verdict import DECIDED, FAULT
-from meatnose_firmware.states import ADULTERATED
+from meatnose_firmware.screening.verdict import DECIDED, FAULT, STOPPED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +13,7 @@ class Result:
 
     `saved` is None until the verdict's log row has been tried. `since_s` is the uptime at which a
     test gave it. `control` is what the sample was known to be, and `finds` the word for PORK.
+    `passed` is set on the result that ends a control, and `trial` is the reason for a trial.
     """
 
     detected_percent: int | None = None
@@ -23,6 +23,8 @@ class Result:
     calibrated = False
     since_s: int | None = None
     age_s = 0
+    # The control was the last in a row of too many that did not pass.
+    is_failure = False
 
     def __init__(
         self,
@@ -32,9 +34,10 @@ class Result:
         channel: int | None = None,
         adulterated: bool | None = None,
         label: str | None = None,
-        trial: bool = False,
+        trial: str | None = None,
         control: str | None = None,
         finds: str | None = None,
+        passed: bool | None = None,
         saved: bool | None = True,
     ) -> None:
         self.test = test
@@ -46,21 +49,18 @@ class Result:
         self.trial = trial
         self.control = control
         self.finds = finds
+        self.passed = passed
         self.saved = saved
 
     def kind(self) -> str:
-        """One of "pork", "no_pork", "class", "unsure", "fault" and "stopped"."""
+        """One of "pork", "no_pork", "class", "control", "unsure", "fault" and "stopped"."""
+        if self.control and self.outcome not in (FAULT, STOPPED):
+            return "control"
         if self.outcome != DECIDED:
             return self.outcome
         if self.adulterated is None:
             return "class"
         return "pork" if self.adulterated else "no_pork"
-
-    def passed_control(self) -> bool | None:
-        """None unless this is a control that was decided."""
-        if not self.control or self.adulterated is None:
-            return None
-        return self.adulterated == (self.control == ADULTERATED)
 
 
 def result_of(
@@ -68,7 +68,7 @@ def result_of(
     verdict: "Verdict",
     model: "Model | None",
     evidence: "Evidence | None",
-    trial: bool,
+    trial: str | None,
     saved: bool | None,
 ) -> Result:
     """A copy of what the operator needs from `verdict`, which the next test reuses."""

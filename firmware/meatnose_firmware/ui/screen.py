@@ -28,7 +28,7 @@ _INNER_WIDTH = const(124)
 _BAR_COLUMNS = const(126)
 _TRIALS_TO_REPORT = const(("control", "missed", "erased", "clock"))
 _MOST_MINUTES = const(99)
-_FOOTER_STATES = const(("remove", "ready", "blocked"))
+_FOOTER_STATES = const(("remove", "ready", "control_due", "blocked"))
 
 
 class Screen(Canvas):
@@ -71,6 +71,9 @@ class Screen(Canvas):
         next_test: int,
         no_model: bool = False,
         trial: str | None = None,
+        control_due: bool = False,
+        mostly_unsure: bool = False,
+        moved_channel: int | None = None,
         battery_low: bool = False,
         broken_channel: int | None = None,
         storage_left: int | None = None,
@@ -82,10 +85,14 @@ class Screen(Canvas):
     ) -> None:
         """Give a count only when it deserves a warning. `storage_left` counts verdicts."""
         warnings = []
+        if control_due:
+            warnings.append(self._line("control_due"))
         if no_model or trial:
             warnings.append(self._line("without_model" if no_model else "trial"))
         if trial and trial in _TRIALS_TO_REPORT:
             warnings.append(self._line("trial_" + trial))
+        if mostly_unsure or trial == "control":
+            warnings.append(self._line("mostly_unsure" if mostly_unsure else "calibrate"))
         if battery_low:
             warnings.append(self._line("battery_low"))
         if broken_channel is not None:
@@ -100,6 +107,8 @@ class Screen(Canvas):
             if left is not None:
                 last, some = self.lines(key)
                 warnings.append(some % left if left > 0 else last)
+        if moved_channel is not None:
+            warnings.append(self._line("moved_channel") % (moved_channel + 1))
         if clock_unset:
             warnings.append(self._line("clock_unset"))
         if no_climate:
@@ -108,7 +117,7 @@ class Screen(Canvas):
         lines = self.lines("ready")
         self.clear()
         self._test_number(next_test)
-        self.footer(self._line("then_ready"))
+        self.footer(self._line("then_control_due" if control_due else "then_ready"))
         if not warnings:
             self.centred(LARGE, lines[0], _HEADLINE_Y + 4)
             self.centred(BOLD, lines[1], _SUBJECT_Y + 8)
@@ -127,7 +136,7 @@ class Screen(Canvas):
         """A verdict or a fault. The bottom line tells what the unit's `state` asks for next."""
         kind = result.kind()
         # No other screen is lit, so the two verdicts differ even when no word can be read.
-        lit = int(kind == "pork" and not result.control)
+        lit = int(kind == "pork")
         self.clear(lit)
         left = self._test_number(result.test)
         age = self._age(result.age_s)
@@ -149,10 +158,12 @@ class Screen(Canvas):
             self.text(SMALL, age, left + (right - age_ends) // 2, 1)
         self.footer(footer, state == "remove" and not lit)
 
-    def control(self, step: str, is_ready: bool) -> None:
-        """Asks for a control's next sample."""
+    def control(self, step: str, label: str, is_ready: bool) -> None:
+        """Asks for a control's next sample, by its label."""
+        lines = self.lines("control_" + step)
+        lines[1] = with_name(b"%s", label, _INNER_WIDTH)
         self.clear()
-        self._page(self.lines("control_" + step))
+        self._page(lines)
         self.footer(self.lines("then_control")[is_ready])
 
     def progress(self, done_ms: int, total_ms: int) -> None:
@@ -173,9 +184,8 @@ class Screen(Canvas):
             self.bar(0, _BAR_Y, WIDTH, _ROW, filled)
 
     def _result_lines(self, result: "Result", kind: str) -> list[bytes]:
-        passed = result.passed_control()
-        if passed is not None:
-            return self.lines("passed_%s" % result.control if passed else "control_failed")
+        if kind == "control":
+            return self._control_lines(result)
         finds = result.finds if result.adulterated is not None else None
         prefix = "finds_" if finds else ""
         lines = self.lines(prefix + kind)
@@ -184,7 +194,9 @@ class Screen(Canvas):
             lines = [line.replace(b"%s", finding(finds)) for line in lines]
         if kind == "no_pork":
             if result.trial:
-                lines[2:] = self.lines("on_trial")
+                lines[2:] = self.lines(
+                    "no_control" if result.trial == "control_due" else "on_trial"
+                )
             elif result.calibrated:
                 lines[2:] = self.lines("calibrated")
             elif result.detected_percent is not None:
@@ -197,6 +209,15 @@ class Screen(Canvas):
             lines += self.reason_lines(result.reason or "error", result.channel, label)
         if result.guess:
             lines[3] = with_name(self._line("guess"), result.guess, WIDTH)
+        return lines
+
+    def _control_lines(self, result: "Result") -> list[bytes]:
+        if result.passed is None:
+            return self.lines("control_measured")
+        if result.passed or result.is_failure:
+            return self.lines("control_passed" if result.passed else "control_failed")
+        lines = self.lines("control_not_passed")
+        lines[2] = self._line(result.reason or "error")
         return lines
 
     def reason_lines(self, reason: str, channel: int | None, part: str | None) -> list[bytes]:
@@ -213,7 +234,8 @@ class Screen(Canvas):
         """Returns where they start. A mere note gives way to what reaches to `left`."""
         trial, not_saved, trace_not_saved, saving, calibrated = self.lines("marks")
         right = WIDTH
-        for mark, applies in ((trial, result.trial), (not_saved, result.saved is False)):
+        is_trial = result.trial and not result.control
+        for mark, applies in ((trial, is_trial), (not_saved, result.saved is False)):
             if applies:
                 width = text_width(SMALL, mark) + 2
                 self.box(right - width, 0, width, _ROW, 1 - lit)

@@ -30,10 +30,14 @@ _PATTERNS = (
     b"trial=yyyyy.y.yyyyy.......|#.###.....;"
     b"class=yyyyyyyy..|#.#.###.....;"
     b"unsure=rrryyy...rrryyy...|###.#.###.#.....;"
+    b"measured=yyy.yyy...|#.#.#.....;"
+    b"passed=yyyyyyyyy.|#.#.#.###.....;"
     b"fault=bbbb..|##########.....;"
     # States.
     b"ready=y.........|#.#;"
     b"ready_warning=y.y.......|#.#;"
+    b"control_clean=yyy.y.....|#.###;"
+    b"control_adulterated=yyy.y.y...|#.#.###;"
     b"insert=y.y.y.....|#.#.#;"
     b"remove=y.y.y.....|#.#.#;"
     b"delay=yyyy.yyyy.|;"
@@ -78,9 +82,11 @@ class Signals:
             return
 
         kind = result.kind()
-        lights, self._sound = fields(
-            _PATTERNS, "trial" if kind == "no_pork" and result.trial else kind
-        )
+        if kind == "control":
+            kind = "measured" if result.passed is None else "passed" if result.passed else "unsure"
+        elif kind == "no_pork" and result.trial:
+            kind = "trial"
+        lights, self._sound = fields(_PATTERNS, kind)
         if kind == "class":
             lights += b"y.." * (result.class_number or 0) + _PAUSE
         elif kind == "fault":

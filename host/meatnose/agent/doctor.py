@@ -18,12 +18,15 @@ from meatnose.link.status import (
     RUNNING_STATES,
     Status,
     describe_fault,
+    describe_moved_sensor,
     describe_state,
     describe_trial,
     describe_unused_fault,
 )
 from meatnose_firmware import states
+from meatnose_firmware.condition.wear import is_mostly_unsure
 from meatnose_firmware.flows.notices import FEW_TRACES, FEW_VERDICTS
+from meatnose_firmware.screening.control import TRIES
 from meatnose_firmware.screening.health import COARSE_STEP, Health, default_limits
 
 _FRAMES = 10
@@ -96,6 +99,7 @@ def examine(unit: Connection, front_end: FrontEnd = SILENT) -> Checkup:
     _check_levels(status, checkup)
     _check_supplies(status, checkup)
     _check_software(status, checkup)
+    _check_wear(status, checkup)
     checkup.problems = list(dict.fromkeys(checkup.problems))
     return checkup
 
@@ -234,6 +238,31 @@ def _check_supplies(status: Status, checkup: Checkup) -> None:
     if status.state in (states.WARMING_UP, states.SETTLING):
         checkup.remarks.append(
             f"The unit is {describe_state(status.state)}, so the levels will still change."
+        )
+
+
+def _check_wear(status: Status, checkup: Checkup) -> None:
+    """From the unit's recent tests and controls."""
+    moved = describe_moved_sensor(status.shifts, status.channels)
+    unsure, tests = status.recent
+    if is_mostly_unsure(unsure, tests):
+        first = "Make the day's control. If that does not help, a" if status.control_due else "A"
+        checkup.problems.append(
+            f"{unsure} of the last {tests} tests were UNSURE. {first} calibration is due, unless "
+            "the samples were not prepared as in training: run `meatnose record --calibration`, "
+            f"then `calibrate` and `flash`. {moved}".strip()
+        )
+    elif moved:
+        checkup.remarks.append(moved)
+    if status.control_misses:
+        checkup.problems.append(
+            f"The last control did not pass ({status.control_misses} in a row). Make it again "
+            f"with fresh samples. After {TRIES} in a row a calibration is due."
+        )
+    elif status.control_due:
+        checkup.remarks.append(
+            "Verdicts say TRIAL until the day's control has passed. Hold the button at READY, or "
+            "run `meatnose test --control`."
         )
 
 

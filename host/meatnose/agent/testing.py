@@ -47,15 +47,18 @@ class VerdictGiven(Event):
     status: Status
 
 
-def run_test(unit: Connection, front_end: FrontEnd = SILENT) -> Verdict:
-    """The verdict is reported at once, and returned when the sample is out again."""
+def run_test(unit: Connection, front_end: FrontEnd = SILENT, control: str | None = None) -> Verdict:
+    """The verdict is reported at once, and returned when the sample is out again.
+
+    `control` is the step of the unit's control that this sample is for.
+    """
     status = unit.status()
-    _check_model(status)
+    check_model(status)
     _follow_prompt(unit, status.state, front_end)
     status = wait_until_ready(unit, front_end, "Then run this command again.")
     verdict = None
     with aborted_if_cancelled(unit):
-        for line in _events_of_test(unit, status.test + 1, front_end):
+        for line in _events_of_test(unit, status.test + 1, control, front_end):
             if line.kind == "verdict":
                 verdict = line.fields
                 front_end.report(VerdictGiven(verdict, unit.status()))
@@ -78,6 +81,9 @@ def explain(verdict: Mapping[str, Any], status: Status) -> Iterator[str]:
     """What the screen would say below the verdict."""
     if verdict["outcome"] == FAULT:
         yield describe_fault(verdict["reason"], verdict["channel"], status.channels)
+    elif verdict["control"]:
+        yield from _explain_control(verdict, status)
+        return
     elif verdict["outcome"] == UNSURE:
         subject, *advice = _page(verdict["reason"])
         yield f"{subject.capitalize()}. {' '.join(advice)}."
@@ -87,15 +93,26 @@ def explain(verdict: Mapping[str, Any], status: Status) -> Iterator[str]:
         key = "pork" if verdict["adulterated"] else "no_pork"
         yield " ".join(_page(f"finds_{key}" if verdict["finds"] else key)[2:]) + "."
     if verdict["trial"]:
-        cause = f": {describe_trial(status.trial)}" if status.trial else "."
-        yield f"Do not rely on this result. The model is on trial{cause}"
+        cause = f" The model is on trial: {describe_trial(status.trial)}" if status.trial else ""
+        yield f"Do not rely on this result.{cause}"
+    if status.control_due:
+        yield "The day's control is due. Run `meatnose test --control`."
+
+
+def _explain_control(verdict: Mapping[str, Any], status: Status) -> Iterator[str]:
+    if verdict["passed"]:
+        yield "The unit is adjusted for today."
+    elif verdict["passed"] is False:
+        yield f"{_page(verdict['reason'])[0].capitalize()}. Try again with fresh samples."
+    if verdict["passed"] is not None and status.trial:
+        yield f"The model is on trial: {describe_trial(status.trial)}"
 
 
 def _page(key: str) -> list[str]:
     return [each.decode() for each in fields(TEXTS, key)]
 
 
-def _check_model(status: Status) -> None:
+def check_model(status: Status) -> None:
     if not status.model:
         raise MeatnoseError(
             "This unit has no model, so it can give no verdict. `meatnose record`, `train` and "
@@ -115,10 +132,12 @@ def _follow_prompt(unit: Connection, state: str, front_end: FrontEnd) -> bool:
     return True
 
 
-def _events_of_test(unit: Connection, test: int, front_end: FrontEnd) -> Iterator[Line]:
+def _events_of_test(
+    unit: Connection, test: int, control: str | None, front_end: FrontEnd
+) -> Iterator[Line]:
     unit.discard_events()
     for _ in range(_PRESSES):
-        unit.request("press", state=states.READY)
+        unit.request("press", state=states.READY, control=control)
         if unit.status().test >= test:
             break
     else:

@@ -35,3 +35,13 @@ KeyOption = Annotated[
 def option(metavar: str, text: str) -> Any:
     """An option that is named after its parameter. The text states any default."""
     return typer.Option(metavar=metavar, help=text, show_default=False)
+
+
+ControlsOption = Annotated[
+    str | None,
+    typer.Option(
+        "--controls",
+        metavar="CLEAN,ADULTERATED",
+        help="On each unit's day, the first recording of each of these labels is the control.",
+    ),
+]

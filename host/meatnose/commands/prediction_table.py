@@ -25,6 +25,10 @@ def print_predictions(predictions: Sequence[Prediction], as_json: bool = False) 
             for each in predictions
         ),
     )
-    outcomes = Counter(each.outcome for each in predictions)
+    outcomes = Counter(each.outcome for each in predictions if not each.control)
     counts = ", ".join(f"{outcomes[name]} {name}" for name in (DECIDED, UNSURE, FAULT))
-    print(f"\n{len(predictions)} recordings: {counts}.")
+    print(f"\n{outcomes.total()} recordings: {counts}.")
+    if controls := [each.passed for each in predictions if each.passed is not None]:
+        print(f"{sum(controls)} of {len(controls)} controls passed.")
+    if trials := sum(bool(each.trial) for each in predictions):
+        print(f"{trials} verdicts are a TRIAL, for want of a control that passed.")

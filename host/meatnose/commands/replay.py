@@ -3,12 +3,14 @@ from typing import Annotated
 
 import typer
 
-from meatnose.commands import JsonFlag
+from meatnose.command_line import split_list
+from meatnose.commands import ControlsOption, JsonFlag
 
 
 def command(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A folder from `train`.")],
     dataset: Annotated[Path, typer.Argument(metavar="DATASET", help="The recordings to play.")],
+    controls: ControlsOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Play each recording through the firmware, on a simulated unit.
@@ -29,4 +31,4 @@ def command(
 
     trained, recordings = load_model(model), current_dataset(dataset)
     find_micropython(Terminal())
-    print_predictions(replay(trained, recordings, Terminal()), as_json)
+    print_predictions(replay(trained, recordings, Terminal(), split_list(controls)), as_json)

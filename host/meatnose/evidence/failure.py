@@ -12,6 +12,7 @@ from meatnose.dataset.order import Moment, comes_after
 from meatnose.evidence.bounds import MISS_BOUND, PANEL_SPECIMENS, misses_exceed_bound, percent
 from meatnose.evidence.judged import JudgedTest
 from meatnose_firmware.condition.distrust import CONTROL, MISSED
+from meatnose_firmware.screening.control import TRIES
 
 _NAMED_TESTS = 5
 
@@ -71,9 +72,17 @@ def _latest_failure(tests: Sequence[JudgedTest]) -> Failure | None:
 
 
 def _failed_controls(tests: Sequence[JudgedTest]) -> Iterator[Failure]:
+    """Release 0.2.0 gave a control's samples verdicts, and one that was wrong is a failure too."""
     wrong = [each for each in tests if each.judgement.is_control and each.judgement.is_wrong]
     if wrong:
         yield Failure(CONTROL, _moment(wrong[-1]), _numbers(wrong))
+    in_a_row: list[JudgedTest] = []
+    for each in tests:
+        if each.judgement.passed is not None:
+            in_a_row = [] if each.judgement.passed else [*in_a_row, each]
+        if len(in_a_row) == TRIES:
+            yield Failure(CONTROL, _moment(each), _numbers(in_a_row))
+            in_a_row = []
 
 
 def _too_many_misses(tests: Sequence[JudgedTest]) -> Iterator[Failure]:

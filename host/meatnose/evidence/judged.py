@@ -22,6 +22,7 @@ class Judgement(NamedTuple):
     label: str | None = None
     side: bool | None = None  # whether the sample really was adulterated
     is_control: bool = False
+    passed: bool | None = None  # on the sample that ends a control
 
     @property
     def is_test(self) -> bool:

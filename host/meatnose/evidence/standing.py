@@ -13,6 +13,7 @@ from meatnose.evidence.judged import JudgedTest
 from meatnose.evidence.records import UnitEvidence, UnitStatus, is_past
 from meatnose.evidence.tallies import (
     by_day,
+    count_tests,
     day_figures,
     decided_among,
     decided_share,
@@ -87,7 +88,7 @@ def unit_evidence(
         last_test=next((each.test for each in reversed(dated) if each.test), None),
         # A unit compares only the numbers, which an erased unit uses twice.
         check_test=check[0].test if check and not failure else None,
-        tests=len(planned),
+        tests=count_tests(planned),
         decided=decided_share(planned),
         wrong_bound=cautious_bound(tests),
         miss_bound=misses,

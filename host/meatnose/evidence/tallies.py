@@ -75,12 +75,17 @@ def of_side(tests: Iterable[JudgedTest], adulterated: bool) -> list[JudgedTest]:
     return [each for each in tests if each.judgement.side is adulterated]
 
 
+def count_tests(tests: Iterable[JudgedTest]) -> int:
+    """A control's samples help to fill a check's panel, and count for nothing else."""
+    return sum(each.judgement.is_test for each in tests)
+
+
 def specimen_count(tests: Iterable[JudgedTest]) -> int:
     return len({each.specimen for each in tests})
 
 
 def decided_share(tests: Sequence[JudgedTest]) -> float:
-    return len(decided_among(tests)) / max(len(tests), 1)
+    return len(decided_among(tests)) / max(count_tests(tests), 1)
 
 
 def error_bound(tests: Iterable[JudgedTest]) -> ErrorBound:
@@ -104,7 +109,7 @@ def day_figures(day: str, tests: Sequence[JudgedTest]) -> DayFigures:
     return DayFigures(
         day=day,
         date=min(times).date() if times else None,
-        tests=len(tests),
+        tests=count_tests(tests),
         decided=len(decided_among(tests)),
         wrong=wrong,
         passed=not wrong and decided_share(tests) >= LEAST_DECIDED,

@@ -54,11 +54,13 @@ def field_tests(
         channel: int | None,
         said: int | None,
         predicted: str | None,
+        passed: int | None,
     ) -> Judgement:
         side = _true_side(label, pork_percent, result, control, sides.get((finds, label or "")))
         adulterated = None if said is None else bool(said)
+        ending = None if passed is None else bool(passed)
         return Judgement(
-            outcome, reason, channel, adulterated, predicted, label, side, bool(control)
+            outcome, reason, channel, adulterated, predicted, label, side, bool(control), ending
         )
 
     for row in journal.verdicts_to_count(key, only_confirmed, unit):

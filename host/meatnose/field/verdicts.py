@@ -11,7 +11,8 @@ from meatnose.dataset import Recording
 from meatnose.dataset.counts import in_whole_units
 from meatnose.files.spreadsheet import YesOrNo
 from meatnose.link.status import TRIAL_REASONS
-from meatnose.verdict_words import verdict_words
+from meatnose.verdict_words import control_words, verdict_words
+from meatnose_firmware.screening.verdict import MEASURED
 
 POSITIVE, NEGATIVE = "positive", "negative"
 # The fields that people enter. All the others come from the unit.
@@ -55,6 +56,10 @@ class VerdictRow(BaseModel):
     seller: str | None = None
     control: str | None = None  # "clean" or "adulterated"
     finds: str | None = None  # the model's word in place of PORK
+    passed: YesOrNo | None = None  # on the sample that ends a control
+    adjusted_by: _Count | None = None  # the test of the clean sample of the control in force
+    # Of a control, by channel: its response against training, in thousandths of a doubling.
+    shifts: list[int | None] | None = None
     baseline: dict[str, int] = Field(default_factory=dict)  # counts in clean air, by channel
     own: dict[str, str] = Field(default_factory=dict)  # a user's cells, by heading
     key: str = ""  # given by the journal
@@ -103,6 +108,8 @@ def local_time(unix_s: int | None) -> datetime | None:
 
 def in_words(verdict: Mapping[str, Any]) -> str:
     """What the screen said, from a row of the log or the link's `verdict` line."""
+    if verdict.get("passed") is not None or verdict.get("reason") == MEASURED:
+        return control_words(verdict["passed"], verdict["reason"])
     words = verdict_words(
         verdict["outcome"], verdict["adulterated"], verdict["predicted"], verdict.get("finds")
     )
@@ -123,6 +130,6 @@ def from_log(row: Mapping[str, Any], unit: str, simulated: bool) -> VerdictRow:
         humidity=in_whole_units(row["humidity_dpct"]),
         simulated=simulated,
         control=row["control"],
-        finds=row.get("finds"),
+        **{key: row.get(key) for key in ("finds", "passed", "adjusted_by", "shifts")},
         **{key: row[key] for key in same},
     )

@@ -9,6 +9,8 @@ from pydantic import BaseModel, ValidationInfo, field_validator
 from meatnose.dataset.order import Moment
 from meatnose_firmware import states
 from meatnose_firmware.condition.trial import LIFE_DAYS, LIFE_TESTS
+from meatnose_firmware.condition.wear import moved_most
+from meatnose_firmware.screening.control import DOUBLING
 from meatnose_firmware.screening.fit import mismatch
 
 SIMULATED_PREFIX = b"SIM".hex()  # of a unit's identity
@@ -20,6 +22,8 @@ TRIAL_REASONS = {
     "age": f"the model's recordings are over {LIFE_DAYS} days old, and sensors drift",
     "tests": f"the unit has run {LIFE_TESTS:,} tests since the model, and sensors drift",
     "control": "the model gave a wrong verdict in a control on this unit",
+    "control_due": "that day's control had not passed",
+    "no_controls": "the model is from an earlier release, and takes no control",
     "missed": "this unit missed too many samples that were later confirmed",
     "erased": "the unit's log was erased, so its tests since the model cannot be counted",
     "clock": "the clock is earlier than the model's recordings, so one of them is wrong",
@@ -27,8 +31,10 @@ TRIAL_REASONS = {
 _TRIAL_REMEDIES = {
     "age": "Record fresh specimens, train or calibrate, and flash. If the unit's date is wrong, "
     "run `meatnose doctor --set-clock`.",
-    "control": "Check the sensors, record fresh specimens, train or calibrate, and flash.",
+    "control": "A calibration is due. Check the controls and the sensors, run `meatnose record "
+    "--calibration`, calibrate, and flash.",
     "missed": "Check the sensors, record fresh specimens, train or calibrate, and flash.",
+    "no_controls": "Train or calibrate it again from the same data set, and flash.",
     "clock": "Put this computer's clock right, and run `meatnose doctor --set-clock`.",
 }
 MISMATCHES = {
@@ -108,6 +114,13 @@ class Status(BaseModel):
     label_count: int = 0  # of a model that has clean labels
     sides: dict[str, bool] = {}  # whether each of those is adulterated; only `pull` asks for them
 
+    control: str | None = None  # the sample that a control under way needs next
+    control_due: bool = False
+    control_labels: tuple[int, int] | None = None  # the places of its two labels in the model
+    control_misses: int = 0  # controls in a row that did not pass
+    recent: tuple[int, int] = (0, 0)  # of the last few tests: how many were UNSURE, of how many
+    shifts: tuple[int | None, ...] = ()  # by channel, at the last control that passed
+
     @field_validator("baseline_counts", mode="before")
     @classmethod
     def _by_name(cls, ranges: object, info: ValidationInfo) -> object:
@@ -178,13 +191,30 @@ def describe_figures(figures: Figures | None) -> str:
 def describe_trial(reason: str) -> str:
     """Why every verdict says TRIAL, and what to do."""
     remedy = _TRIAL_REMEDIES.get(reason, "Record on this unit, train or calibrate, and flash.")
-    return f"{TRIAL_REASONS[reason]}. {remedy}"
+    # Journals store the words of TRIAL_REASONS, which date from when a control got verdicts.
+    cause = "this unit failed its control" if reason == "control" else TRIAL_REASONS[reason]
+    return f"{cause}. {remedy}"
 
 
 def describe_unused_fault(reason: str, channel: int, channels: Sequence[str]) -> str:
     return (
         f"{describe_fault(reason, channel, channels)} The model does not read it, so tests and "
         "recordings go on. Keep it out of the next model with `train --sensors`."
+    )
+
+
+def shift_percent(shift: int) -> float:
+    """By how much a sensor's response differs from that in training."""
+    return float(100 * 2 ** (shift / DOUBLING) - 100)
+
+
+def describe_moved_sensor(shifts: Sequence[int | None], channels: Sequence[str]) -> str:
+    """Empty before the first control."""
+    if (channel := moved_most(shifts)) is None:
+        return ""
+    return (
+        f"Sensor {channel + 1} ({channels[channel]}) has moved most: at the last control that "
+        f"passed, its response was {shift_percent(shifts[channel] or 0):+.0f} % against training."
     )
 
 

@@ -37,6 +37,7 @@ class CheckpointFigures(BaseModel, frozen=True):
 class HeldOut(BaseModel, frozen=True):
     grouped_by: Literal["day", "specimen", "block"]
     folds: int
+    controls: int = 0  # recordings that served as a day's control, and are in no figure
     accuracy: float
     decided: float
     wrong: float
@@ -139,6 +140,7 @@ class Card(BaseModel, frozen=True):
     clean: tuple[str, ...]
     refused: tuple[str, ...] = ()
     finds: str | None  # the screen's word in place of PORK
+    control_labels: tuple[str, str] | None = None  # the clean sample and the adulterated one
     detected_percent: int | None
     temperature_dc: Range | None
     humidity_dpct: Range | None

@@ -9,6 +9,7 @@ import numpy as np
 from meatnose.evidence.records import UnitEvidence
 from meatnose.limits import LARGEST_COUNT
 from meatnose.model.card import Card
+from meatnose.model.controls import controls_record
 from meatnose.model.parameters import Checkpoint, Parameters, Scorer, Windows
 from meatnose.model.running import import_source
 from meatnose.verdict_words import names_pork
@@ -54,6 +55,7 @@ class Program:
             "HUMIDITY_DPCT": parameters.humidity_dpct,
             "BASELINE_COUNTS": parameters.baseline_counts,
             "RESIDUE_PERMILLE": parameters.residue_permille,
+            "CONTROLS": controls_record(parameters, _recipe),
             "HAAR_LEVEL": parameters.haar_level,
             "LAST_FRAME": parameters.last_frame,
             "ONSET": Record("OnsetRule", asdict(onset)) if onset else None,

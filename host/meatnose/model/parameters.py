@@ -72,6 +72,25 @@ class Checkpoint:
     odour: OdourCheck
 
 
+@dataclass(frozen=True)
+class Reference:
+    """What each label looks like in one set of features, for a control to be compared with."""
+
+    windows: Windows
+    means: tuple[tuple[int, ...], ...]  # by label
+    # By label, the inverse of the pooled covariance times its mean. The difference between two
+    # labels' rows is Fisher's discriminant. Empty unless the features are those of the views.
+    discriminants: tuple[tuple[float, ...], ...] = ()
+
+
+@dataclass(frozen=True)
+class Controls:
+    clean: str
+    adulterated: str
+    references: tuple[Reference, ...]  # the last is that of the last checkpoint's views
+    rises: tuple[tuple[float, ...], ...]  # by label and channel, its counts over clean air's
+
+
 class Parameters(BaseModel, frozen=True):
     format: int = FORMAT
     kind: str
@@ -95,6 +114,8 @@ class Parameters(BaseModel, frozen=True):
     outline: tuple[tuple[int, ...], ...]  # a few frames of a typical recording, for the self-test
     # By channel, how much of the last sample may be left at a test, in thousandths of clean air.
     residue_permille: tuple[int, ...] | None = None
+    # None with no clean labels, and for a model of an earlier release, which is then a trial.
+    controls: Controls | None = None
 
     @property
     def identity(self) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from meatnose.dataset.recording import AIR
 from meatnose.errors import MeatnoseError
-from meatnose.link.lines import Line, LineReader
+from meatnose.link.lines import Line, LineReader, encode
 from meatnose.simulator.pace import Pace
 from meatnose.simulator.unit import SimulatedUnit
 from meatnose_firmware import states
@@ -37,6 +37,9 @@ class Operator:
         self.unit = unit
         self.state: str | None = None
         self.verdict: Fields | None = None
+        # The sample that a control asks for, and the link's line about the last one that ended.
+        self.prompt: Fields | None = None
+        self.last_control: Fields = {}
         self.listeners: list[Callable[[Line], None]] = []
         self.sample = AIR
         # What it takes to put a sample in a chamber or take it out, and again to reach the button.
@@ -102,6 +105,36 @@ class Operator:
                     return verdict
             raise self._trouble("gives no verdict")
 
+    def control(self, clean: str, adulterated: str) -> Fields | None:
+        """One whole control, with new specimens: the link's `control` line, or None at a fault."""
+        with self.unit.lock:
+            chosen = self.sample, self._specimen
+            if not self.open_control():
+                return None
+            for sample in (clean, adulterated):
+                if self.prompt:
+                    self.test(sample)
+                    self.wait_until_idle()
+            self._wait(lambda: not self.prompt)
+            self.choose(*chosen)
+            return self.last_control
+
+    def open_control(self) -> bool:
+        """As a host does, so that it works from any page. False if a fault prevents it."""
+        self.wait_until_idle()
+        if self.prompt and self.prompt["control"] != states.CLEAN:
+            self._request("abort")
+        self._request("control")
+        if not self.prompt and self.state != states.FAULT:
+            raise MeatnoseError(
+                "The simulated unit takes no control. It needs a model with clean labels, "
+                "trained by this release."
+            )
+        return bool(self.prompt)
+
+    def set_clock(self, unix_s: int) -> None:
+        self._request("hello", time=unix_s, force=True)
+
     @contextmanager
     def in_background(self, speed: float = math.inf, watched_speed: float = 1) -> Iterator[None]:
         """Keep the unit running for the programs that use its port.
@@ -124,6 +157,10 @@ class Operator:
             finally:
                 stop.set()
                 running.result()
+
+    def _request(self, kind: str, **fields: object) -> None:
+        self.unit.send(encode(0, kind, fields))
+        self.unit.run(_TURN_S)
 
     def _try_test(self) -> Fields | None:
         ends, self.verdict = self._ends, None
@@ -193,12 +230,15 @@ class Operator:
                 self._take_in_hand(str(label).lower(), f"{day} {specimen}")
                 self._answers_prompts = True
             elif line.kind == "press" and self.state == states.READY == line.fields.get("state"):
-                self._take_chosen_sample()
+                if self.prompt and line.fields.get("control"):
+                    self._take_in_hand(self.prompt["label"].lower(), self.unit.new_specimen())
+                else:
+                    self._take_chosen_sample()
                 self._answers_prompts = True
 
     def _hear_unit(self, data: bytes) -> None:
         if len(self.unit.resets) != self._resets:
-            self._resets, self.state = len(self.unit.resets), None
+            self._resets, self.state, self.prompt = len(self.unit.resets), None, None
         for line in self._from_unit.feed(data):
             if line.kind == "state":
                 self._follow(line.fields["state"])
@@ -209,6 +249,10 @@ class Operator:
                 self._delay_s = frames * protocol.period_ms / 1000
             elif line.kind == "verdict":
                 self.verdict = line.fields
+            elif line.kind == "prompt":
+                self.prompt = line.fields
+            elif line.kind == "control":
+                self.prompt, self.last_control = None, line.fields
             elif line.kind == "end":
                 self._ends += 1
                 self._answers_prompts, self._in_hand = False, None
@@ -216,7 +260,7 @@ class Operator:
             for listener in self.listeners:
                 listener(line)
         if not self.unit.in_main:
-            self.state = None
+            self.state = self.prompt = None
 
     def _follow(self, state: str) -> None:
         self.state = state

@@ -3,6 +3,7 @@
 import os
 import tempfile
 import threading
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +11,12 @@ from pathlib import Path
 from meatnose.boards import playback_board
 from meatnose.dataset import Dataset, Recording
 from meatnose.errors import MeatnoseError
+from meatnose.field.controls import logged_controls
 from meatnose.front_end import SILENT, FrontEnd
 from meatnose.model import Model
 from meatnose.model.inputs import Climate
-from meatnose.model.prediction import Prediction
+from meatnose.model.prediction import Plan, Prediction, plan_of
+from meatnose.model.workdays import Workday
 from meatnose.simulator.circuit import SECOND_US
 from meatnose.simulator.operator import Fields, Operator
 from meatnose.simulator.signals import Playback
@@ -29,25 +32,30 @@ _MOST_UNITS = 8
 _RECORDINGS_WORTH_A_UNIT = 8
 # A longer step would mostly simulate the standby that follows the verdict.
 _STEP_S = 3
+_DAY_S = 24 * 3600
 
 
-def replay(model: Model, dataset: Dataset, front_end: FrontEnd = SILENT) -> list[Prediction]:
-    """One test by the button for each recording, shared among a simulated unit for each core."""
-    recordings = dataset.recordings
-    wanted = 1 + len(recordings) // _RECORDINGS_WORTH_A_UNIT
-    unit_count = min(wanted, os.cpu_count() or 1, _MOST_UNITS)
-    predictions: dict[int, Prediction] = {}
+def replay(
+    model: Model,
+    dataset: Dataset,
+    front_end: FrontEnd = SILENT,
+    controls: Sequence[str] | None = None,
+) -> list[Prediction]:
+    """One test by the button for each recording, on a simulated unit for each core."""
+    plan = plan_of(model, dataset, controls, logged_controls(dataset.path, model.card.identity))
+    model, cores = plan.model, min(os.cpu_count() or 1, _MOST_UNITS)
+    predictions: dict[str, Prediction] = {}
     stop = threading.Event()
     # This generates the module before there are threads: CPython 3.11 cannot parse in two at once.
     board = playback_board(model.module.CHANNELS, model.module.TIMING)
     room = _BLOCK_BYTES * (2 * model.program.table_bytes // _BLOCK_BYTES)
 
     with (
-        front_end.progress("Replaying", len(recordings)) as advance,
-        ThreadPoolExecutor(unit_count) as pool,
+        front_end.progress("Replaying", len(dataset.recordings)) as advance,
+        ThreadPoolExecutor(cores) as pool,
     ):
 
-        def play_share(first: int) -> None:
+        def play_share(days: Sequence[Workday]) -> None:
             with (
                 tempfile.TemporaryDirectory() as state,
                 SimulatedUnit(
@@ -58,19 +66,30 @@ def replay(model: Model, dataset: Dataset, front_end: FrontEnd = SILENT) -> list
                 ) as unit,
             ):
                 unit.provision(model)
-                player = _Player(unit, model, dataset)
-                for index in range(first, len(recordings), unit_count):
+                for prediction in _Player(unit, plan, dataset).play(days):
+                    predictions[prediction.recording] = prediction
+                    advance()
                     if stop.is_set():
                         return
-                    predictions[index] = player.play(recordings[index])
-                    advance()
 
+        shares = [pool.submit(play_share, days) for days in _shares(plan, cores)]
         try:
-            for share in as_completed([pool.submit(play_share, n) for n in range(unit_count)]):
+            for share in as_completed(shares):
                 share.result()
         finally:
             stop.set()
-    return [predictions[index] for index in range(len(recordings))]
+            pool.shutdown(cancel_futures=True)
+    return [predictions[each.name] for each in dataset.recordings]
+
+
+def _shares(plan: Plan, cores: int) -> Iterator[list[Workday]]:
+    """Days with controls follow each other on one unit. Other tests can be shared out."""
+    for days in plan.units:
+        if any(day.controls for day in days):
+            yield days
+        elif tests := [each for day in days for each in day.tests]:
+            count = min(1 + len(tests) // _RECORDINGS_WORTH_A_UNIT, cores)
+            yield from ([Workday((), tests[first::count])] for first in range(count))
 
 
 def as_prediction(recording: str, label: str | None, verdict: Fields) -> Prediction:
@@ -84,17 +103,37 @@ def as_prediction(recording: str, label: str | None, verdict: Fields) -> Predict
         reason=verdict["reason"],
         seconds=verdict["elapsed_ms"] / 1000,
         scores=verdict["scores"],
+        control=verdict["control"],
+        passed=verdict["passed"],
+        adjusted=verdict["adjusted_by"] is not None,
     )
 
 
 class _Player:
-    def __init__(self, unit: SimulatedUnit, model: Model, dataset: Dataset) -> None:
+    def __init__(self, unit: SimulatedUnit, plan: Plan, dataset: Dataset) -> None:
         self._unit = unit
         self._operator = Operator(unit)
-        self._model = model
+        self._model, self._marks_trials = plan.model, plan.marks_trials
         self._dataset = dataset
+        self._morning_s: int | None = None
 
-    def play(self, recording: Recording) -> Prediction:
+    def play(self, days: Sequence[Workday]) -> Iterator[Prediction]:
+        operator, has_failed = self._operator, False
+        for number, day in enumerate(days, 1):
+            if self._morning_s or day.controls:
+                self._morning_s = number * _DAY_S
+            if day.controls:
+                # A change of the climate sensor restarts the unit, which would end the control.
+                self._set_climate(self._model.inputs(self._dataset, day.controls[0]).climate)
+                operator.open_control()
+            for recording in (*day.controls, *day.tests):
+                prediction = self._predict(recording)
+                has_failed = has_failed or bool(operator.last_control.get("failed"))
+                if self._marks_trials and not prediction.control:
+                    prediction = replace(prediction, trial=has_failed or not prediction.adjusted)
+                yield prediction
+
+    def _predict(self, recording: Recording) -> Prediction:
         try:
             verdict = self._test(recording)
         except TimeoutError as error:
@@ -111,6 +150,9 @@ class _Player:
         counts, climate = self._model.inputs(self._dataset, recording)
         self._set_climate(climate)
         operator.wait_until_idle()
+        if self._morning_s:
+            # The clock stands still all day, so that a control lasts for any number of tests.
+            operator.set_clock(self._morning_s)
         unit.forget_history()
 
         playback = Playback(counts, period_ms)

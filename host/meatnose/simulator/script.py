@@ -57,6 +57,10 @@ class Script:
             case ["press"]:
                 self._wait_for_firmware()
                 self._operator.test()
+            case ["control", clean, adulterated]:
+                self._wait_for_firmware()
+                if not self._operator.control(_sample(clean), _sample(adulterated)):
+                    self._tell("control", passed=False, reason="fault", failed=False)
             case ["hold"]:
                 self._wait_for_firmware()
                 self._operator.wait_until_idle()
@@ -64,7 +68,7 @@ class Script:
             case _ if not apply_change(self._unit, line):
                 raise MeatnoseError(
                     f"Cannot read the line {line.strip()!r}. "
-                    f"Use sample NAME, press, hold, {CHANGES}."
+                    f"Use sample NAME, press, hold, control CLEAN ADULTERATED, {CHANGES}."
                 )
 
     def _wait_for_firmware(self) -> None:
@@ -84,6 +88,8 @@ class Script:
             self._tell("ready")
         elif line.kind == "verdict":
             self._tell("verdict", **verdict_for_json(line.fields))
+        elif line.kind == "control":
+            self._tell("control", **line.fields)
 
     def _tell(self, event: str, **fields: object) -> None:
         self._emit({"event": event, "time_s": round(self._unit.time_s, 3), **fields})

@@ -23,6 +23,7 @@ from meatnose.simulator.disturbance import Disturbance
 from meatnose.simulator.individual import TYPICAL, Individual
 from meatnose.simulator.operator import Operator
 from meatnose.simulator.unit import SimulatedUnit
+from meatnose_firmware.screening.control import TRIES
 
 DAYS = 7
 _MARKETS = ("North market", "Harbour market", "Hill market")
@@ -30,7 +31,6 @@ _STALLS = 2
 # What two of the stalls sell as beef.
 _ADULTERATED = {("Harbour market", "Stall 2"): "pork50", ("Hill market", "Stall 1"): "pork"}
 _OPENING = time(7)
-_HOLD_S = 1.5
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,7 @@ def simulate_week(fleet: Sequence[Member], folder: Path, on_day: Callable[[], No
         for (number, member), day in product(enumerate(fleet), range(DAYS)):
             with _switched_on(member, Path(states, member.name), day) as operator:
                 unit = operator.unit
-                if (number, day) == (0, 0):
-                    open_control(operator)
-                    operator.test("beef")
-                    operator.test("pork25")
+                _make_control(operator, member.model)
                 place = _MARKETS[(number + day) % len(_MARKETS)]
                 test, form = _visit(operator, place, f"Stall {day % _STALLS + 1}", DAYS - day)
                 forms[unit.identity, test] = form
@@ -79,12 +76,13 @@ def set_morning(operator: Operator, day: date) -> None:
     operator.unit.run(1)
 
 
-def open_control(operator: Operator) -> None:
-    """The next two verdicts are then of its clean and its adulterated sample."""
-    operator.wait_until_idle()
-    for duration_s in (_HOLD_S, 0.1, _HOLD_S):
-        operator.unit.press(duration_s)
-        operator.unit.run(1)
+def _make_control(operator: Operator, model: Model) -> None:
+    """One that does not pass is tried again, until the unit has failed."""
+    assert model.card.control_labels
+    for _ in range(TRIES):
+        ending = operator.control(*model.card.control_labels)
+        if not ending or ending["passed"] or ending["failed"]:
+            return
 
 
 def _visit(operator: Operator, place: str, seller: str, days_ago: int) -> tuple[int, Entries]:

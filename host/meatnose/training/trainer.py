@@ -85,6 +85,7 @@ def make_card(assessment: CrossValidation, fitted: Fit, units: dict[str, UnitEvi
         key=lambda each: (each.status != "validated", len(each.reasons), -each.tests),
     )
     status: Status = "validated" if best.status == "validated" else "provisional"
+    controls = parameters.controls
     return Card(
         **parameters.model_dump(include=Card.model_fields.keys() & Parameters.model_fields),
         identity=parameters.identity,
@@ -99,6 +100,7 @@ def make_card(assessment: CrossValidation, fitted: Fit, units: dict[str, UnitEvi
         left_out_on_review=measured.selection.left_out_on_review,
         strangers=card_figures.stranger_figures(assessment.stranger_tests),
         recordings=len(measured.recordings),
+        control_labels=(controls.clean, controls.adulterated) if controls else None,
         finds=measured.selection.finds,
         detected_percent=best.detected_percent,
         recipe=windows.recipe,

@@ -31,7 +31,8 @@ CARD = {
     "no-verdict": ("unsure-unknown_odour", "fault-dead", "aborted"),
     "models": ("no-pork-calibrated", "pork-own-word", "class"),
     "more": ("recent", "sensors", "sensors-fault"),
-    "control": ("control-clean", "control-passed", "control-failed"),
+    "control": ("ready-control-due", "control-clean", "control-passed"),
+    "control-trouble": ("control-shift", "control-failed", "ready-unsure"),
 }
 README = ("pork", "no-pork-share", "unsure-unknown_odour")
 SHEET_COLUMNS = 6

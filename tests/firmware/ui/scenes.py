@@ -41,6 +41,10 @@ def named_class(label, **fields):
     return result("decided", label=label, class_number=2, **fields)
 
 
+def control(step, passed, reason="control", **fields):
+    return result("unsure", control=step, passed=passed, reason=reason, trial="status", **fields)
+
+
 def fault(reason, **fields):
     return result("fault", reason=reason, **fields)
 
@@ -56,8 +60,13 @@ SCENES = {
     "ready-no-model": call("ready", 1, no_model=True),
     "ready-trial": call("ready", 128, trial="status", traces_left=0),
     "ready-warnings": call("ready", 128, battery_low=True, storage_left=40, days_left=6),
+    "ready-control-due": call("ready", 128, control_due=True),
+    "ready-unsure": call("ready", 128, mostly_unsure=True, moved_channel=15),
     "ready-broken": call("ready", 128, broken_channel=15),
-    **{f"ready-{each}": call("ready", 128, trial=each) for each in ("control", "erased", "clock")},
+    **{
+        f"ready-{each}": call("ready", 128, trial=each)
+        for each in ("control", "missed", "erased", "clock")
+    },
     "ready-four": call("ready", 99999, battery_low=True, traces_left=5, days_left=0, tests_left=0),
     "ready-five": call(
         "ready",
@@ -95,11 +104,18 @@ SCENES = {
     "pork-own-word": verdict(pork(finds="SPOILAGE", calibrated=True)),
     "no-pork-own-word": verdict(no_pork(finds="RAT")),
     "no-pork-longest-word": verdict(no_pork(finds="W" * 10, detected_percent=25)),
-    "control-clean": call("control", "clean", True),
-    "control-adulterated": call("control", "adulterated", False),
-    "control-right": verdict(no_pork(control="clean"), "recovering"),
-    "control-passed": verdict(pork(control="adulterated")),
-    "control-failed": verdict(pork(control="clean", trial=True)),
+    "no-pork-control-due": verdict(no_pork(trial="control_due"), "control_due"),
+    "control-clean": call("control", "clean", "beef", True),
+    "control-adulterated": call("control", "adulterated", LONG, False),
+    "control-measured": verdict(control("clean", None), "recovering"),
+    "control-passed": verdict(control("adulterated", True)),
+    **{
+        f"control-{reason.removeprefix('control_')}": verdict(
+            control("adulterated", False, reason), "control_due"
+        )
+        for reason in ("control_pair", "control_shift", "no_response")
+    },
+    "control-failed": verdict(control("adulterated", False, "control_pair", is_failure=True)),
     "class": verdict(named_class("chicken")),
     "class-medium": verdict(named_class("Cabernet 2019")),
     "class-long": verdict(named_class(LONG)),
@@ -135,8 +151,9 @@ SCENES = {
         [
             pork(test=99999, finds="W" * 10, trial=True),
             no_pork(finds="RAT"),
-            no_pork(test=127, control="adulterated", trial=True),
-            no_pork(test=126, control="clean"),
+            control("adulterated", True, test=127),
+            control("clean", None, test=126),
+            control("clean", False, test=99125),
         ],
     ),
     "recent-empty": call("recent", []),

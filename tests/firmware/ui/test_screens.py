@@ -46,6 +46,7 @@ def screens_naming(name):
         call("state", "insert", 99999, name),
         call("state", "sample", 99999, name).after(1, 2),
         verdict(named_class(name)),
+        call("control", "clean", name, True),
         verdict(fault("saturated", channel=1), channels=("a", name)),
         verdict(fault("bus", label=name)),
         call("recent", [named_class(name, test=99999, trial=True)]),

@@ -15,6 +15,8 @@ STATES = {
     "ready": ("ready",),
     "warning": ("ready_warning",),
     "blocked": ("blocked",),
+    "clean control": ("control_clean",),
+    "adulterated control": ("control_adulterated",),
 }
 MODEL = SimpleNamespace(FINDS=None, LABELS=("beef", "pork25", "pork"))
 
@@ -39,6 +41,8 @@ RESULTS = {
     "battery": Result(1, "fault", "battery"),
     "model": Result(1, "fault", "mismatch"),
     "firmware": Result(1, "fault", "error"),
+    "measured": Result(1, "unsure", "control", control="clean"),
+    "passed": Result(1, "unsure", "control", control="adulterated", passed=True),
 }
 
 
@@ -69,7 +73,16 @@ def test_no_two_meanings_share_a_rhythm_when_colour_is_ignored():
         return frozenset(itertools.pairwise(lengths[:-1]))
 
     rhythms = [rhythm(showing(names[0])) for names in STATES.values()]
-    for name in ("pork", "no pork", "no pork on trial", "class", "unsure", "sensor"):
+    for name in (
+        "pork",
+        "no pork",
+        "no pork on trial",
+        "class",
+        "unsure",
+        "sensor",
+        "measured",
+        "passed",
+    ):
         rhythms.append(rhythm(showing("ready", RESULTS[name])))
     assert len(set(rhythms)) == len(rhythms)
 

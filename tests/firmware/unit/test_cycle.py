@@ -191,6 +191,7 @@ def test_lights_and_buzzer_are_enough(switch_on, model, tmp_path, screen):
     unit = switch_on(board(screen=None) if screen == "not fitted" else board())
     unit.absent.add(0x3C)
     unit.provision(altered(model, **evidence(unit.identity)))
+    assert unit.operator.control("beef", "pork")["passed"]
     for sample, light, dark in (("pork", "red", "green"), ("beef", "green", "red")):
         unit.start_test(sample)
         unit.next("verdict", step_s=0.05)

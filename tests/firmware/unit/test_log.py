@@ -22,6 +22,7 @@ log = Log(6, {trace_bytes}, feed)
 row = dict(time=1800000000, boot=365, uptime_s=30000, outcome="unsure", reason="unknown_odour",
     channel=None, predicted="pork25", adulterated=None, elapsed_ms=120000,
     temperature_dc=315, humidity_dpct=805, model="0123456789ab", trial="status", control=None,
+    passed=None, adjusted_by=1999, shifts=None,
     finds=None)
 values = memoryview(array("H", bytes({trace_bytes})))
 
@@ -90,6 +91,9 @@ def test_a_row_holds_the_verdict_and_its_circumstances(switch_on, model):
         "model": model.module.IDENTITY,
         "trial": "status",
         "control": None,
+        "passed": None,
+        "adjusted_by": None,
+        "shifts": None,
         "finds": None,
     }
 
@@ -208,7 +212,7 @@ def test_pulling_changes_nothing_and_releasing_frees_the_room_but_not_the_number
 
 def test_traces_give_way_to_verdicts_and_the_screen_says_so(switch_on):
     unit = switch_on(quick_board())
-    fill_flash(unit, blocks_left=75)
+    fill_flash(unit, blocks_left=84)
     unit.run(1)
     assert unit.shows("Traces that still fit")
     for _ in range(10):
@@ -290,19 +294,19 @@ def test_an_update_that_is_taken_back_leaves_a_log_of_format_1(switch_on):
     assert counters[9:].startswith(b"[1,")
 
 
-def test_rows_of_format_1_and_2_open_alike():
+def test_rows_of_every_format_open_alike():
     before = [7, None, 2, 95, "decided", None, None, "babi 🐖"]
     after = [True, 30000, 281, 661, "ab", None]
     stored = log_line([1, *before, False, *after]) + log_line([2, *before, *after, None, None])
-    row = dict(zip(format.ROW_FIELDS, [*before, *after, None, None], strict=True))
-    assert decoding.decode_rows(stored) == ([row, row], 0)
+    row = dict(zip(format.ROW_FIELDS, [*before, *after, *[None] * 5], strict=True))
+    assert decoding.decode_rows(stored + format.encode_row(row)) == ([row] * 3, 0)
     assert (row["predicted"], row["adulterated"], row["humidity_dpct"]) == ("babi 🐖", True, 661)
-    assert format.encode_row(row)[9:].startswith(b"[2,")
+    assert format.encode_row(row)[9:].startswith(b"[3,")
     words = b"\x01\x00\x00\x01"
     header, values = decoding.decode_trace(log_line([1, zlib.crc32(words), {"test": 7}]) + words)
     assert (header, list(values)) == ({"test": 7}, [1, 256])
-    with pytest.raises(decoding.NewerLogError, match="format 3"):
-        decoding.decode_rows(log_line([3, 7]))
+    with pytest.raises(decoding.NewerLogError, match="format 4"):
+        decoding.decode_rows(log_line([4, 7]))
 
 
 def test_any_damaged_byte_is_noticed():

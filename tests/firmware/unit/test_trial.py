@@ -37,7 +37,7 @@ def own(**changes):
     ],
 )
 def test_the_rule(units, unit, day, test, reason):
-    model = SimpleNamespace(STATUS="validated", UNIT_COUNTS=True, EVIDENCE=units)
+    model = SimpleNamespace(STATUS="validated", UNIT_COUNTS=True, CLEAN=(), EVIDENCE=units)
     assert trial.trial_reason(model, unit, day, test) == reason
 
 
@@ -51,7 +51,7 @@ def test_the_rule(units, unit, day, test, reason):
     ],
 )
 def test_only_a_check_that_came_later_clears_a_failure(units, failed_at, reason):
-    model = SimpleNamespace(STATUS="validated", UNIT_COUNTS=True, EVIDENCE=units)
+    model = SimpleNamespace(STATUS="validated", UNIT_COUNTS=True, CLEAN=(), EVIDENCE=units)
     assert trial.trial_reason(model, "aa", 20_000, 101, ("missed", failed_at)) == reason
 
 
@@ -81,22 +81,14 @@ def trial_of(unit):
     return unit.ask("status")["trial"]
 
 
-def open_control(unit):
-    unit.hold()
-    unit.tap()
-    assert unit.shows("HOLD: CONTROL")
-    unit.hold()
-
-
 def all_clear(unit):
-    """Tests beef. Gives the row's trial mark, with which the screen and the LED must agree."""
+    """Tests beef, with no control. Gives what the row holds against the model itself."""
     assert unit.operator.test("beef")["adulterated"] is False
     unit.reach("ready")
     unit.run_until(lambda: unit.shows("NO PORK"), timeout_s=5)
     reason = unit.rows()[-1]["trial"]
-    assert unit.shows("TRIAL") == bool(reason)
-    assert ("green" in unit.lit_during(10)) == (not reason)
-    return reason
+    assert unit.shows("TRIAL") and "green" not in unit.lit_during(10)
+    return None if reason == "control_due" else reason
 
 
 def test_a_model_from_another_unit_is_a_trial(validated):
@@ -123,13 +115,14 @@ def test_a_model_warns_of_its_last_tests_and_then_is_a_trial(validated):
 def test_a_calibrated_model_says_so_names_no_share_and_uses_its_own_word(switch_on, model):
     unit = switch_on(board())
     install(unit, altered(model, FINDS="RAT"), status="calibrated")
+    assert unit.operator.control("beef", "pork")["passed"]
     assert unit.operator.test("beef")["finds"] == "RAT"
     assert unit.shows("NO RAT", "Calibrated")
     assert not any(map(unit.shows, ("%", "TRIAL", "PORK")))
     assert "green" in unit.lit_during(10)
     unit.operator.test("pork")
     assert unit.shows("RAT FOUND")
-    install(unit, model)
+    install(unit, altered(model, CONTROLS=None))
     unit.hold()
     assert unit.shows("RAT FOUND", "No RAT found")
 
@@ -179,49 +172,9 @@ def test_an_erased_log_is_a_trial_even_once_the_count_has_caught_up(validated, m
     assert trial_of(unit) is None
 
 
-def test_a_control_takes_both_samples_and_repeats_one_with_no_verdict(validated):
-    unit = validated()
-    open_control(unit)
-    for prompt, sample, words in (
-        ("CLEAN SAMPLE", "beef", "RIGHT"),
-        ("MIXED SAMPLE", "solvent", "UNSURE"),
-        ("MIXED SAMPLE", "pork", "PASSED"),
-    ):
-        unit.reach("ready")
-        unit.run(1)
-        assert unit.shows(prompt, "PRESS: TEST")
-        unit.operator.test(sample)
-        assert unit.shows(words)
-    assert all_clear(unit) is None
-    controls = ["clean", "adulterated", "adulterated", None]
-    assert [row["control"] for row in unit.rows()] == controls
-    assert [header["control"] for header, _ in unit.traces()] == controls
-
-
-@pytest.mark.parametrize("samples", [["pork"], ["beef", "beef"]])
-def test_a_failed_control_is_a_trial_for_every_model_until_a_later_check(validated, model, samples):
-    unit = validated()
-    open_control(unit)
-    for sample in samples:
-        unit.operator.test(sample)
-    assert unit.shows("FAILED", "TRIAL")
-    assert "green" not in unit.lit_during(10)
-    assert all_clear(unit) == "control"
-    assert unit.rows()[-1]["control"] is None
-    unit.ask("release", through_test=9)
-    unit.power_cycle()
-    assert trial_of(unit) == "control"
-    install(unit, altered(model, IDENTITY="another"), day=20_001)
-    assert trial_of(unit) == "control"
-    assert unit.shows("It failed a control")
-    install(unit, model, check_test=3, last_test=2)
-    assert trial_of(unit) is None
-
-
-@pytest.mark.parametrize("leave", [lambda unit: unit.hold(), lambda unit: unit.run(610)])
-def test_a_control_that_is_cancelled_or_forgotten_judges_no_field_sample(validated, leave):
-    unit = validated()
-    open_control(unit)
-    leave(unit)
-    verdict = unit.operator.test("pork")
-    assert (verdict["control"], verdict["trial"]) == (None, False)
+def test_a_model_that_takes_no_control_is_a_trial_and_asks_for_none(switch_on, model):
+    unit = switch_on(WITHOUT_CLOCK)
+    install(unit, altered(model, CONTROLS=None))
+    assert all_clear(unit) == "no_controls"
+    assert not unit.shows("CONTROL")
+    assert "error" in unit.ask("control")

@@ -12,6 +12,7 @@ from meatnose.dataset import edit_dataset, load_dataset
 from meatnose.field.verdicts import in_words
 from meatnose.files.spreadsheet import read_csv
 from meatnose.link import connection
+from meatnose.simulator.disturbance import Disturbance
 from meatnose.simulator.recordings import simulate_dataset
 from meatnose_firmware.log import decoding
 from tests.support.bench import TIMING, bench_at
@@ -87,28 +88,31 @@ def test_a_test_after_a_connection_has_its_time_and_day(screening, out):
 
 
 @pytest.mark.slow
-def test_pulled_controls_add_to_the_evidence_and_a_failed_one_is_a_trial(bench, tmp_path):
-    unit, out = bench.unit, tmp_path / "set"
+def test_pulled_controls_reproduce_a_verdict_and_count_only_against_a_model(bench, tmp_path):
+    unit, out, model = bench.unit, tmp_path / "set", tmp_path / "model"
     unit.set_day("day1")
     simulate_dataset(out, ("beef", "pork"), timing=TIMING, unit=unit.identity)
     choices = ("--model", "lda", "--statistics", "mean", "--windows", 1, "--haar-level", 2)
-    training = ("train", out, "--out", tmp_path / "model", *choices)
-    before = run_json(*training)["units"][unit.identity]
+    before = run_json("train", out, "--out", model, *choices)["units"][unit.identity]
     with bench.plugged_in() as port:
-        run_json("flash", "--port", port, "--model", tmp_path / "model", "--trial")
+        run_json("flash", "--port", port, "--model", model, "--trial")
+    unit.disturbance = Disturbance(sensitivity={2: 0.8, 5: 1.2})
     unit.run(600)
-    for duration_s in (1.2, 0.1, 1.2):
-        unit.press(duration_s)
-        unit.run(0.5)
-    for _ in range(2):
-        verdict = bench.operator.test("beef")
-        assert verdict["adulterated"] is False, verdict
+    bench.operator.open_control()
+    for sample in ("beef", "pork", "beef"):
+        verdict = bench.operator.test(sample)
         unit.run(300)
+    assert (verdict["adulterated"], verdict["adjusted_by"]) == (False, 1)
+    for _ in range(3):
+        bench.operator.control("air", "air")
     with bench.plugged_in() as port:
         run_json("pull", "--port", port, "--out", out)
-    after = run_json(*training)["units"][unit.identity]
-    assert after["tests"] == before["tests"] + 2
-    assert any("failed a control, in test 2" in each for each in after["reasons"])
+
+    (again,) = (each for each in run_json("predict", model, out) if each["adjusted"])
+    assert again["scores"] == pytest.approx(verdict["scores"], rel=0.01)
+    after = run_json("train", out, "--out", model, *choices)["units"][unit.identity]
+    assert after["tests"] == before["tests"]
+    assert "failed a control (test 4, 5, 6)" in after["reasons"][0]
 
 
 def test_a_test_with_a_fault_leaves_a_partial_trace(screening, out):

@@ -7,6 +7,7 @@ from meatnose.api import TrainOptions, train
 from meatnose.boards import load_board
 from meatnose.flashing.flash import flash
 from meatnose.link.connection import connect
+from meatnose.simulator.disturbance import Disturbance
 from meatnose.simulator.operator import Operator
 from meatnose.simulator.recordings import simulate_dataset
 from meatnose.simulator.unit import SimulatedUnit
@@ -41,11 +42,26 @@ def test_a_screen_left_on_another_page_and_a_repeated_press_start_one_test(scree
 
 
 def test_a_control_is_not_given_the_hosts_sample(screening):
-    for down_s in (1.2, 0.1, 1.2):
-        screening.unit.press(down_s)
-        screening.unit.run(1)
+    screening.operator.open_control()
     with hurried(screening.unit) as port:
         assert "busy" in refusal("test", "--port", port)
+
+
+@pytest.mark.slow
+def test_a_control_from_the_host_names_its_samples_and_doctor_sees_how_it_went(screening):
+    screening.unit.run(600)
+    screening.unit.disturbance = Disturbance(strength=0)
+    with screening.plugged_in() as port:
+        assert "Run `meatnose test --control`" in run("test", "--port", port).stdout
+        failed = run("test", "--port", port, "--control", "--yes")
+        assert (failed.code, "CONTROL NOT PASSED: no response" in failed.stdout) == (1, True)
+        problems = json.loads(run("doctor", "--port", port, "--json").stdout)["problems"]
+        assert any("control did not pass (1 in a row)" in each for each in problems)
+        screening.unit.disturbance = Disturbance()
+        # The bench's unit does not wait for its sensors to recover.
+        with screening.upon(b" prompt ", lambda: screening.unit.freeze(600), count=2):
+            passed = json.loads(run("test", "--port", port, "--control", "--yes", "--json").stdout)
+    assert (passed["test"], passed["verdict"]) == (4, "CONTROL PASSED")
 
 
 def test_a_fault_is_named_and_exits_with_1(screening):

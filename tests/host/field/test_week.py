@@ -11,7 +11,7 @@ from scipy.stats import beta
 
 from meatnose.field.access import read_journal
 from meatnose.simulator.disturbance import Disturbance
-from meatnose.simulator.week import open_control, set_morning
+from meatnose.simulator.week import set_morning
 from meatnose_firmware.log import decoding
 from tests.support.bench import bench_at
 from tests.support.cli import run_json
@@ -66,8 +66,8 @@ def work(bench, number, name):
     for index, day in enumerate(DAYS):
         set_morning(operator, day)
         if (name, index) == ("Anggrek", 1):
-            open_control(operator)
-            assert [sniff(bench, each)["adulterated"] for each in SAMPLES[:2]] == [False, True]
+            operator.open_control()
+            assert [sniff(bench, each)["passed"] for each in ("beef", "pork")] == [None, True]
             operator.wait_until_idle()
             operator.press()
             unit.run(1)

@@ -67,7 +67,7 @@ class VerdictQueries(JournalBase):
         return self._query(
             "SELECT unit, test, COALESCE(time, ''), COALESCE(model, ''), simulated, trial, finds,"
             " place, seller, COALESCE(specimen, key), label, pork_percent, result, control,"
-            " outcome, reason, channel, adulterated, predicted FROM verdicts"
+            " outcome, reason, channel, adulterated, predicted, passed FROM verdicts"
             f" WHERE key = COALESCE(?, key) AND unit = COALESCE(?, unit) AND {confirmed}"
             f" {_IN_ORDER}",
             key,

@@ -48,6 +48,8 @@ def judged_tests(
 def held_out_figures(
     measured: Measurements, groups: Groups, fold_count: int, tests: Sequence[HeldOutTest]
 ) -> HeldOut:
+    controls = sum(test.judgement.is_control for test in tests)
+    tests = [test for test in tests if not test.judgement.is_control]
     selection, judged = measured.selection, judged_tests(measured, groups, tests)
     decided, wrong = _decided_and_wrong(tests)
     seconds = np.array([test.seconds for test in tests])
@@ -87,6 +89,7 @@ def held_out_figures(
     return HeldOut(
         grouped_by=groups.by,
         folds=fold_count,
+        controls=controls,
         accuracy=np.mean(forced[:, -1] == truth),
         decided=decided.mean(),
         wrong=wrong.sum() / max(decided.sum(), 1),

@@ -14,6 +14,7 @@ from meatnose.model.features import Counts, Integers, haar_traces
 from meatnose.model.module import Program
 from meatnose.model.parameters import Parameters, Scorer, Windows
 from meatnose.model.running import import_source, judge_trace, screen
+from meatnose.training.evaluation.controlled_days import control_days
 from meatnose.training.evaluation.disturbances import disturbances
 from meatnose.training.fitting.estimators import Candidate, fit_classifier
 from meatnose.training.fitting.fit import fit
@@ -56,13 +57,15 @@ class HeldOutModel:
         self._measured, self._parameters, self.rows = measured, parameters, rows
         self._module = import_source(Program(parameters).source())
         self._claims = measured.class_claims[np.isin(measured.selection.labels, parameters.labels)]
+        self._days = control_days(self._module, measured, rows)
 
     @classmethod
     def of_fold(cls, measured: Measurements, fold: Fold, options: TrainOptions) -> "HeldOutModel":
         return cls(measured, fit(TrainingSet(measured, fold[0]), options).parameters, fold[1])
 
     def screen(self, counts: Counts, row: int) -> Verdict:
-        return screen(self._module, counts, self._measured.climates[row])
+        climate = self._measured.climates[row]
+        return screen(self._module, counts, climate, self._days.adjustment_of(row))
 
     def claim(self, verdict: Verdict) -> int | None:
         return int(self._claims[verdict.predicted]) if verdict.outcome == DECIDED else None
@@ -70,7 +73,7 @@ class HeldOutModel:
     def judgement(self, verdict: Verdict, row: int) -> Judgement:
         selection, best = self._measured.selection, verdict.predicted
         label = selection.recordings[row].label
-        return Judgement(
+        judgement = Judgement(
             outcome=str(verdict.outcome),
             reason=verdict.reason,
             channel=verdict.channel,
@@ -79,6 +82,7 @@ class HeldOutModel:
             label=label,
             side=label not in selection.clean if selection.clean else None,
         )
+        return self._days.as_counted(judgement, row)
 
     def tests(self) -> Iterator[HeldOutTest]:
         measured, checkpoints = self._measured, self._parameters.checkpoints
@@ -90,10 +94,11 @@ class HeldOutModel:
             if verdict.reason == "lost_frames" and measured.recordings[row].is_test:
                 # It stopped at another model's verdict. Under this one it would have gone on.
                 continue
+            judgement = self.judgement(verdict, row)
             yield HeldOutTest(
                 int(row),
-                self.claim(verdict),
-                self.judgement(verdict, row),
+                self.claim(verdict) if judgement.is_decided else None,
+                judgement,
                 verdict.elapsed_ms / 1000,
                 tuple(self._best_label(n, each[index]) for n, each in enumerate(features)),
                 self._parameters.labels[floating_point[index]],
@@ -108,6 +113,7 @@ class HeldOutModel:
             np.random.default_rng(self.rows[0]),
             self.rows[(measured.is_whole & ~measured.is_stranger)[self.rows]],
         )
+        whole = np.setdiff1d(whole, list(self._days.samples))
         for kind, variants in disturbances(measured).items():
             rows = np.resize(random.permutation(whole), round(each * len(whole)))
             for row, turn in zip(
@@ -115,7 +121,8 @@ class HeldOutModel:
             ):
                 counts = variants[turn](measured, row)
                 [trace] = haar_traces(counts[None], measured.schedule.haar_level)
-                verdict = judge_trace(self._module, trace, measured.climates[row])
+                adjustment = self._days.adjustment_of(row)
+                verdict = judge_trace(self._module, trace, measured.climates[row], adjustment)
                 yield DisturbedTest(kind, int(row), self.judgement(verdict, row))
 
     def _features(self, scorer: Scorer) -> Integers:

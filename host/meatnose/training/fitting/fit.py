@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from meatnose.model.parameters import Checkpoint, OdourCheck, Parameters, Scorer, Windows
+from meatnose.training.fitting.controls import fit_controls
 from meatnose.training.fitting.estimators import Candidate, fit_classifier
 from meatnose.training.fitting.limits import (
     baseline_limits,
@@ -42,6 +43,11 @@ def fit(everything: TrainingSet, options: TrainOptions) -> Fit:
     protocols = {measured.recordings[row].protocol for row in whole.rows}
     temperature, humidity = climate_limits(familiar) or (None, None)
     moments = np.linspace(0, measured.counts.shape[1] - 1, _OUTLINE_FRAMES).astype(int)
+    checkpoints = tuple(
+        _fit_checkpoint(training.only(training.reaches(index)), candidate, guard, index)
+        for index in range(len(schedule.checkpoints))
+    )
+    last = _last_checkpoint(guard, names_classes=not selection.clean)
     parameters = Parameters(
         kind=candidate.kind,
         labels=labels,
@@ -61,11 +67,9 @@ def fit(everything: TrainingSet, options: TrainOptions) -> Fit:
         if schedule.baseline
         else None,
         onset=schedule.onset,
-        checkpoints=tuple(
-            _fit_checkpoint(training.only(training.reaches(index)), candidate, guard, index)
-            for index in range(len(schedule.checkpoints))
-        ),
-        last_checkpoint=_last_checkpoint(guard, names_classes=not selection.clean),
+        checkpoints=checkpoints,
+        last_checkpoint=last,
+        controls=fit_controls(training.only(training.reaches(last)), checkpoints[: last + 1]),
         outline=np.median(measured.counts[:, moments][whole.rows], axis=0).astype(int).tolist(),
         residue_permille=residue_limits(whole),
     )
