@@ -16,7 +16,10 @@ from meatnose.dataset.counts import as_recording
 from meatnose.dataset.unit_names import show_unit
 from meatnose.errors import MeatnoseError
 from meatnose.field.access import edit_journal, read_journal
+from meatnose.field.gaps import Gap, find_gaps
+from meatnose.field.journal import Journal
 from meatnose.field.judging import unit_history
+from meatnose.field.notes import tell_of_gaps
 from meatnose.field.traces import baseline_of, until_verdict, with_entries
 from meatnose.field.unlabelled import (
     DAMAGED_FOLDER,
@@ -57,6 +60,7 @@ class _Log:
 def pull(unit: Connection, out: Path, keep: bool = False, front_end: FrontEnd = SILENT) -> Pulled:
     """A pull that is cancelled stores nothing, and leaves the unit's log as it was."""
     status = _with_sides(unit, unit.status(), front_end)
+    status.sensors = tuple(unit.sensor_names())
     # A data set that does not fit is refused before the wait for the download.
     with edit_dataset(out, status.channels, unit_counts=True):
         pass
@@ -186,7 +190,7 @@ def _store(out: Path, status: Status, log: _Log, front_end: FrontEnd) -> Pulled:
             if row:
                 baseline = baseline_of(recording, frames, status.channels)
                 journal.update(row.model_copy(update={"recording": name, "baseline": baseline}))
-        journal.add_pull(status)
+        gaps = _add_pull(journal, status, editor.index.dataset.recordings)
 
         for name, content in log.damaged:
             path = out / DAMAGED_FOLDER / f"{_digest(content)}{Path(name).suffix}"
@@ -207,7 +211,16 @@ def _store(out: Path, status: Status, log: _Log, front_end: FrontEnd) -> Pulled:
         )
     verdict_count = sum(is_new for _, is_new in added)
     name = show_unit(out, status.unit)
+    tell_of_gaps(out, name, gaps, front_end)
     return Pulled(status.unit, name, verdict_count, recording_count, len(log.damaged))
+
+
+def _add_pull(journal: Journal, status: Status, recordings: Sequence[Recording]) -> list[Gap]:
+    """Returns the gaps in the unit's numbers, but for those that earlier pulls have told of."""
+    earlier = journal.counters_at_pulls(status.unit)
+    journal.add_pull(status)
+    gaps = find_gaps(journal, status.unit, recordings)
+    return [gap for gap in gaps if not earlier or gap.last > earlier[-1][1]]
 
 
 def _add(

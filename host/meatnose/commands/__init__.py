@@ -3,6 +3,7 @@
 Commands import the library inside their function, so that `--help` answers at once.
 """
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -24,6 +25,8 @@ UnitOption = Annotated[
         "--unit", metavar="U", help="Its name, or part of its identity, if several have the test."
     ),
 ]
+PageOption = Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")]
+LanguageOption = Annotated[str, typer.Option(metavar="en|id", help="English or Indonesian.")]
 KeyOption = Annotated[
     str | None,
     typer.Option(

@@ -1,9 +1,13 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from meatnose.commands import LARGEST_NUMBER, JsonFlag, KeyOption, UnitOption, option
+from meatnose.commands import JsonFlag, KeyOption, UnitOption, option
+
+if TYPE_CHECKING:
+    from meatnose.evidence.records import FieldError
+    from meatnose.field.label import Labelled, LabelledRange
 
 
 def command(
@@ -11,10 +15,7 @@ def command(
         Path, typer.Argument(metavar="DATASET", help="The data set that the test was pulled into.")
     ],
     test: Annotated[
-        int,
-        typer.Option(
-            min=0, max=LARGEST_NUMBER, metavar="N", help="The number that the unit showed."
-        ),
+        str, option("N[-M]", "The number that the unit showed, or a range such as 140-152.")
     ],
     label: Annotated[str | None, option("L", "What the sample really was.")] = None,
     result: Annotated[
@@ -49,6 +50,7 @@ def command(
     Example:
       meatnose label stall --test 142 --place "Pasar Baru" --result positive
       meatnose label stall --test 142 --label pork25 --note "lab report 77"
+      meatnose label stall --test 140-152 --unit Melati --place "Pasar Baru"
     """
     from dataclasses import asdict
 
@@ -57,7 +59,8 @@ def command(
     from meatnose.dataset import AIR
     from meatnose.dataset.names import clean_name
     from meatnose.errors import MeatnoseError
-    from meatnose.field.label import label_test
+    from meatnose.field.label import label_tests
+    from meatnose.field.lookup import parse_numbers
     from meatnose.field.typed_text import parse_entry
 
     texts = {"result": result, "place": place, "seller": seller, "specimen": specimen, "note": note}
@@ -68,18 +71,43 @@ def command(
         entries["pork_percent"] = pork
     if not entries:
         raise MeatnoseError("Give at least one of --label, --result, --place, --seller and --note.")
-    done = label_test(dataset, test, unit, entries, key, replace, Terminal())
+    numbers = parse_numbers(test)
+    labelled = label_tests(dataset, numbers, unit, entries, key, replace, Terminal())
+    done = labelled.tests[0]
     if label and done.pork_percent is None and done.label != AIR and not done.result:
         console.note(f"The share of pork in {done.label} is NOT KNOWN: give --pork or --result.")
     if label and done.is_new_label and (done.trains or done.lacking):
         console.note(f"No other recording has the label {done.label}. Check its spelling.")
+    # A range always gives the same form of JSON, even if it holds only one test.
+    is_range = not test.strip(" #").isdecimal()
     if as_json:
-        console.print_json(asdict(done))
+        console.print_json(asdict(labelled if is_range else done))
         return
+    for each in labelled.tests:
+        _print_test(each, explains=not is_range)
+    if is_range:
+        _print_range(dataset, labelled)
+    _print_field_error(done.field)
 
+
+def _print_range(dataset: Path, labelled: "LabelledRange") -> None:
+    from meatnose.command_line import command_line
+
+    if labelled.passed_over:
+        print(f"Passed over, as controls, stopped or not here: {len(labelled.passed_over)}.")
+    if any(each.label for each in labelled.tests):
+        print(f"Tests that join the next training: {sum(each.trains for each in labelled.tests)}.")
+    if changes := [each.change for each in labelled.tests if each.change]:
+        undo = command_line("undo", dataset, change=changes[0], through=changes[-1])
+        print(f"To take all of that back, run: {undo}")
+
+
+def _print_test(done: "Labelled", explains: bool) -> None:
     known = ", ".join(filter(None, (done.label, done.result, done.place, done.seller)))
     said = f"; the unit said {done.verdict}" if done.verdict else ""
     print(f"Test {done.test} of unit {done.name}: {known or 'no result yet'}{said}.")
+    if not explains:
+        return
     if done.lacking:
         print(
             f"It does not join the training yet: {done.label} needs {done.lacking} more whole "
@@ -91,7 +119,12 @@ def command(
         print(
             f"It cannot be trained on: its trace was {'partial' if done.recording else 'not kept'}."
         )
-    if (field := done.field).confirmed:
+
+
+def _print_field_error(field: "FieldError") -> None:
+    from meatnose.commands import console
+
+    if field.confirmed:
         print("\nThis unit in the field:")
         console.print_table(
             ("Confirmed tests", str(field.confirmed)),

@@ -4,7 +4,14 @@ from typing import Annotated
 
 import typer
 
-from meatnose.commands import LARGEST_NUMBER, JsonFlag, KeyOption, UnitOption
+from meatnose.commands import (
+    LARGEST_NUMBER,
+    JsonFlag,
+    KeyOption,
+    LanguageOption,
+    PageOption,
+    UnitOption,
+)
 
 
 def command(
@@ -12,7 +19,7 @@ def command(
         Path,
         typer.Argument(metavar="DATASET", help="The data set that the units were pulled into."),
     ],
-    out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")],
+    out: PageOption,
     since: Annotated[
         datetime | None,
         typer.Option(
@@ -30,7 +37,7 @@ def command(
     ] = None,
     unit: UnitOption = None,
     key: KeyOption = None,
-    language: Annotated[str, typer.Option(metavar="en|id", help="English or Indonesian.")] = "en",
+    language: LanguageOption = "en",
     as_json: JsonFlag = False,
 ) -> None:
     """Write the office's report, or the record of one test.
@@ -45,10 +52,9 @@ def command(
     from meatnose.commands.console import print_json
     from meatnose.commands.terminal import Terminal
     from meatnose.errors import MeatnoseError
-    from meatnose.files.durable import write_atomically
+    from meatnose.report.page import check_page_name, write_page
 
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise MeatnoseError(f"--out takes the name of an .html file, not {out}.")
+    check_page_name(out)
     if test is None:
         if unit or key:
             raise MeatnoseError("--unit and --key choose among tests, so they need --test.")
@@ -61,8 +67,7 @@ def command(
         from meatnose.report.office.record import laboratory_record
 
         page, summary = laboratory_record(dataset, test, unit, key, language, Terminal())
-    out.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(out, page.encode(errors="backslashreplace"))
+    write_page(out, page)
     if as_json:
         print_json(summary)
     else:

@@ -15,7 +15,7 @@ from meatnose.field.journal import Journal
 from meatnose.field.judging import field_tests, histories_of
 from meatnose.link.status import Status
 from meatnose.verdict_words import PORK
-from meatnose_firmware.screening.verdict import STOPPED
+from meatnose_firmware.screening.verdict import STOPPED, UNSURE
 
 REGULAR, TRIAL, SIMULATED = STANDINGS = ("regular", "trial", "simulated")
 
@@ -39,13 +39,16 @@ class Site(NamedTuple):
     model: str
 
 
-class Finding(NamedTuple):
+class Awaiting(NamedTuple):
+    """A sample that needs a strip or a laboratory."""
+
     time: str
     unit: str
     test: int
     place: str
     seller: str
     kind: Kind
+    reason: str | None  # for UNSURE
 
 
 @dataclass
@@ -86,7 +89,9 @@ class Findings:
     sites: dict[Kind, Counter[tuple[Site, Judgement]]] = field(
         default_factory=lambda: defaultdict(Counter)
     )
-    awaiting: list[Finding] = field(default_factory=list)  # oldest first
+    awaiting: list[Awaiting] = field(default_factory=list)  # findings, oldest first
+    unsure: list[Awaiting] = field(default_factory=list)  # those with no result, oldest first
+    model_days: dict[str, str] = field(default_factory=dict)  # when each came into use
     spellings: dict[str, str] = field(default_factory=dict)  # the commonest, by spelling key
     undated: int = 0  # tests that `since` could not place, and so left out
 
@@ -124,9 +129,13 @@ def gather(journal: Journal, since: date | None = None, key: str | None = None) 
             spellings.update((place, seller))
             site = Site(spelling_key(place or ""), spelling_key(seller or ""), time[:10], model)
             findings.sites[kind][site, case] += 1
-            if case.awaits_result:
-                findings.awaiting.append(Finding(time, unit, judged.test or 0, *site[:2], kind))
-    findings.awaiting.sort()
+            is_open = case.outcome == UNSURE and kind.finds and case.side is None and not case.label
+            if is_open or case.awaits_result:
+                test = Awaiting(time, unit, judged.test or 0, *site[:2], kind, case.reason)
+                (findings.unsure if is_open else findings.awaiting).append(test)
+    for waiting in (findings.awaiting, findings.unsure):
+        waiting.sort(key=lambda test: test[:3])
+    findings.model_days = journal.first_days_of_models()
     for text, _ in spellings.most_common():
         findings.spellings.setdefault(spelling_key(text or ""), text or "")
     for unit, (pulled, status) in journal.last_pulls().items():
@@ -175,6 +184,10 @@ def summary_json(findings: Findings, names: dict[str, str]) -> dict[str, Any]:
         "units": {unit: _unit_json(own, names.get(unit)) for unit, own in findings.units.items()},
         "kinds": [_kind_json(kind) | summary([kind]) for kind in places],
         "undated": findings.undated,
+        "follow_up": {
+            name: [{"unit": each.unit, "test": each.test} for each in tests]
+            for name, tests in (("found", findings.awaiting), ("unsure", findings.unsure))
+        },
     }
 
 

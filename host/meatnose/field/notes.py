@@ -8,6 +8,7 @@ from meatnose.dataset import AIR
 from meatnose.dataset.unit_names import unit_names
 from meatnose.field.catching_up import CaughtUp
 from meatnose.field.changes import Change, describe
+from meatnose.field.gaps import Gap, list_numbers
 from meatnose.field.history import HISTORY_FOLDER
 from meatnose.field.intake import Intake
 from meatnose.field.journal import JOURNAL_FILE, Journal
@@ -97,6 +98,20 @@ def tell_of_strays(path: Path, journal: Journal | None, front_end: FrontEnd) -> 
         front_end.note(
             f"{path} holds what may be a sync tool's conflicted copy: "
             f"{', '.join(each.name for each in strays)}. To fold it in, run: {_merge_command(path)}"
+        )
+
+
+def tell_of_gaps(path: Path, unit: str, gaps: Sequence[Gap], front_end: FrontEnd) -> None:
+    if unsaved := [gap for gap in gaps if gap.is_unsaved]:
+        front_end.note(
+            f"The log of unit {unit} was full. Tests NOT SAVED: {sum(gap.size for gap in unsaved)} "
+            f"(test {list_numbers(unsaved)}). Only the paper forms have them. Pull it more often."
+        )
+    if absent := [gap for gap in gaps if not gap.is_unsaved]:
+        front_end.note(
+            f"Tests of unit {unit} that are missing from {path}: {sum(gap.size for gap in absent)} "
+            f"(test {list_numbers(absent)}). If another computer has pulled them, fold its folder "
+            "in with `meatnose merge`. If they were recorded for training, all is well."
         )
 
 

@@ -113,6 +113,7 @@ class Status(BaseModel):
     finds: str | None = None  # the model's word in place of PORK
     label_count: int = 0  # of a model that has clean labels
     sides: dict[str, bool] = {}  # whether each of those is adulterated; only `pull` asks for them
+    sensors: tuple[str, ...] = ()  # each channel's part name; only `pull` asks for these too
 
     control: str | None = None  # the sample that a control under way needs next
     control_due: bool = False

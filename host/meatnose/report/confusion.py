@@ -29,7 +29,7 @@ def confusion_table(
             ]
         )
     headings = ["True label ↓ Answer →", *labels, "Precision", "Recall", "F1"]
-    return Table(caption, headings, rows, name)
+    return Table(caption, headings, rows, name, is_matrix=True)
 
 
 def _count(count: int, of: int, *, is_right: bool) -> Cell:

@@ -2,13 +2,17 @@
 
 import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Literal
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
+
+from meatnose.errors import MeatnoseError
+from meatnose.files.durable import write_atomically
 
 Tone = Literal["plain", "good", "caution", "bad"]
 _NOTHING = "\N{EN DASH}"
@@ -32,6 +36,8 @@ class Table:
     rows: Sequence[Sequence[str | int | Cell]]
     name: str | None = None  # of its CSV file, if it gets one
     folded: bool = False
+    # On a narrow screen each row of a wide table becomes a card. A matrix scrolls sideways instead.
+    is_matrix: bool = False
 
     def holds_numbers(self, column: int) -> bool:
         return any(not isinstance(row[column], str) for row in self.rows)
@@ -55,6 +61,14 @@ class Plot:
     svg: bytes
     legend: Sequence[LegendEntry] = ()
     folded: bool = False
+
+
+@dataclass(frozen=True)
+class SmallPlots:
+    """They stand side by side, as many as fit. Each is an SVG picture under its title."""
+
+    caption: str
+    pictures: Mapping[str, bytes]
 
 
 @dataclass(frozen=True)
@@ -88,7 +102,7 @@ class Facts:
     pairs: Sequence[tuple[str, str]]
 
 
-Block = str | Table | Plot | Callout | Headlines | Command | Heading | Facts
+Block = str | Table | Plot | SmallPlots | Callout | Headlines | Command | Heading | Facts
 
 
 @dataclass(frozen=True)
@@ -143,3 +157,14 @@ def render_page(
     return render(
         "page.html", title=title, subtitle=subtitle, sections=sections, language=language, form=form
     )
+
+
+def check_page_name(out: Path) -> None:
+    """A slip such as `--out verdicts.csv` must not overwrite that file."""
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise MeatnoseError(f"--out takes the name of an .html file, not {out}.")
+
+
+def write_page(out: Path, page: str) -> None:
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(out, page.encode(errors="backslashreplace"))

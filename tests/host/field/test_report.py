@@ -22,9 +22,9 @@ def noon(day):
 
 def pull_status(path, **told):
     status = {name: None for name, field in Status.model_fields.items() if field.is_required()}
-    status |= {"unit": "aa01", "model": "m1", "test": 99}
+    status |= {"unit": "aa01", "model": "m1", "test": 1}
     status |= dict.fromkeys(("firmware", "board", "protocol", "state"), "ready")
-    status |= dict.fromkeys(("verdicts_free", "traces_free", "unpulled", "battery_low"), 0)
+    status |= dict.fromkeys(("traces_free", "unpulled", "battery_low"), 0) | {"verdicts_free": 9}
     status |= {"channels": ["s1"], "timing": [1, 1, 1, 1]}
     with edit_journal(path) as editor:
         editor.journal.add_pull(Status.model_validate(status | told))

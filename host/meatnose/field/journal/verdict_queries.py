@@ -42,9 +42,6 @@ class VerdictQueries(JournalBase):
         """None stands for the tests that have no time."""
         return self._rows("SUBSTR(time, 1, 10) IS ?", day)
 
-    def rows_between(self, first_test: int, last_test: int) -> list[VerdictRow]:
-        return self._rows("test BETWEEN ? AND ?", first_test, last_test)
-
     def verdict_of(self, trace: Recording) -> VerdictRow | None:
         return next(iter(self.rows(test=trace.test, recording=trace.name)), None)
 
@@ -94,6 +91,15 @@ class VerdictQueries(JournalBase):
     def models_that_name_classes(self) -> set[str]:
         naming = "SELECT DISTINCT model FROM verdicts WHERE outcome = ? AND adulterated IS NULL"
         return {model for (model,) in self._query(naming, DECIDED)}
+
+    def first_days_of_models(self) -> dict[str, str]:
+        """The ISO day of each model's first verdict, or of an earlier pull that found it."""
+        pulled = self._query(
+            "SELECT JSON_EXTRACT(status, '$.model'), MIN(time) FROM pulls GROUP BY 1"
+        ).fetchall()
+        tested = self._query("SELECT model, MIN(time) FROM verdicts GROUP BY 1").fetchall()
+        days = sorted((time[:10], model) for model, time in pulled + tested if model and time)
+        return {model: day for day, model in reversed(days)}
 
     def label_counts(self) -> Iterator[tuple[str, int | None, int]]:
         """Each label and share of pork, with the number of verdicts that have them."""

@@ -118,7 +118,13 @@ def disturbed_section(card: Card) -> Section:
             DESCRIPTIONS[kind].capitalize(),
             each.tries,
             each.decided,
-            Cell(each.wrong, str(each.wrong), 0.4, "good" if within_bounds(each) else "bad"),
+            # With nothing decided nothing can be wrong, and that is no success.
+            Cell(
+                each.wrong,
+                str(each.wrong),
+                0.4 if each.decided else 0,
+                ("good" if within_bounds(each) else "bad") if each.decided else "plain",
+            ),
         ]
         for kind, each in card.disturbed.items()
     ]

@@ -1,13 +1,12 @@
 """Each sensor's level in clean air, day by day. Matplotlib is too slow for a hundred units."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 
-from meatnose.report.page import Plot, render
+from meatnose.report.page import SmallPlots, render
 
-_COLUMNS = 4
 _CELL = (235, 122)  # in pixels, as are the two below
 _BOX = (172, 72)
 _CORNER = (50, 22)
@@ -18,8 +17,6 @@ _MOST_POINTS = 60
 @dataclass(frozen=True)
 class _Strip:
     title: str
-    left: int
-    top: int
     band: tuple[int, int] | None  # its top and its height
     points: list[tuple[int, int, bool]]  # and whether each is outside the band
     ticks: list[tuple[int, int]]
@@ -33,30 +30,26 @@ def baseline_plot(
     caption: str,
     levels: Mapping[str, Mapping[str, float]],
     trained: Mapping[str, tuple[int, int]],
-) -> Plot:
+    title_of: Callable[[str], str],
+) -> SmallPlots:
     """`levels` is by channel and ISO day."""
     days = sorted({day for by_day in levels.values() for day in by_day})
     first, last = date.fromisoformat(days[0]), date.fromisoformat(days[-1])
     span = (last - first).days
     across = {day: (date.fromisoformat(day) - first).days / span if span else 0.5 for day in days}
-    strips = [
-        _strip(index, channel, [(across[day], by_day[day]) for day in by_day], trained.get(channel))
-        for index, (channel, by_day) in enumerate(levels.items())
-    ]
-    svg = render(
-        "baselines.svg",
-        width=_COLUMNS * _CELL[0],
-        height=math.ceil(len(strips) / _COLUMNS) * _CELL[1],
-        box=_BOX,
-        strips=strips,
-        first_day=first,
-        last_day=last if span else "",
-    )
-    return Plot(caption, svg.encode())
+    pictures = {}
+    for channel, by_day in levels.items():
+        points = [(across[day], level) for day, level in by_day.items()]
+        strip = _strip(title_of(channel), points, trained.get(channel))
+        last_day = last if span else ""
+        sizes = {"size": _CELL, "corner": _CORNER, "box": _BOX}
+        svg = render("baselines.svg", strip=strip, first_day=first, last_day=last_day, **sizes)
+        pictures[strip.title] = svg.encode()
+    return SmallPlots(caption, pictures)
 
 
 def _strip(
-    index: int, channel: str, levels: list[tuple[float, float]], trained: tuple[int, int] | None
+    title: str, levels: list[tuple[float, float]], trained: tuple[int, int] | None
 ) -> _Strip:
     # Counted from the end, since the latest day matters most.
     levels = levels[::-1][:: math.ceil(len(levels) / _MOST_POINTS)]
@@ -71,9 +64,7 @@ def _strip(
         return round(_INSET + share * (_BOX[1] - 2 * _INSET))
 
     return _Strip(
-        title=channel,
-        left=_CORNER[0] + index % _COLUMNS * _CELL[0],
-        top=_CORNER[1] + index // _COLUMNS * _CELL[1],
+        title=title,
         band=trained and (y(trained[1]), max(y(trained[0]) - y(trained[1]), 1)),
         points=[(x(share), y(level), is_outside(level, trained)) for share, level in levels],
         ticks=[(y(level), round(level)) for level in sorted({low, high})],

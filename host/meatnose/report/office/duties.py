@@ -1,7 +1,7 @@
 """What needs doing today. But for a failure, only the model that a unit holds now counts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -10,6 +10,7 @@ from meatnose.evidence.failure import list_tests
 from meatnose.field.findings import Findings, UnitFindings, total
 from meatnose.report.office.baselines import is_outside
 from meatnose.report.office.reasons import count_reasons
+from meatnose.report.office.upkeep import Upkeep, other_upkeep, urgent_upkeep
 from meatnose.report.office.words import Words
 from meatnose_firmware import states
 from meatnose_firmware.condition.distrust import CONTROL, MISSED
@@ -27,11 +28,11 @@ class Duties:
 
 
 def list_duties(
-    findings: Findings, names: dict[str, str], not_taken: Sequence[str], today: date, say: Words
+    findings: Findings, upkeep: Upkeep, names: dict[str, str], today: date, say: Words
 ) -> Duties:
     duties, on_trial = Duties(), defaultdict(list)
     for identity, unit in findings.units.items():
-        name, its = names.get(identity, identity), say.about(unit.finds)
+        name, its = names.get(identity, identity), say.about(unit.finds).of_unit(unit.status)
         duties.urgent += _urgent(unit, name, today, its)
         duties.soon += [*_wear(unit, name, today, its), *_habits(unit, name, its)]
         # Those have urgent lines of their own.
@@ -45,7 +46,8 @@ def list_duties(
         for kind in findings.kinds()
         if waiting[kind]
     ]
-    duties.urgent += [say("do_not_taken", file=file) for file in not_taken]
+    duties.urgent += urgent_upkeep(upkeep, names, today, say)
+    duties.soon += other_upkeep(upkeep, names, today, say)
     duties.soon += [
         say("do_trial", unit=", ".join(units), reason=say.trial(reason))
         for reason, units in on_trial.items()
@@ -98,7 +100,9 @@ def _wear(unit: UnitFindings, name: str, today: date, say: Words) -> Iterator[st
         if last_day in levels and is_outside(levels[last_day], trained.get(channel))
     ]
     if drifted:
-        yield say("do_drift", unit=name, day=last_day, channels=", ".join(drifted))
+        yield say(
+            "do_drift", unit=name, day=last_day, channels=", ".join(map(say.channel, drifted))
+        )
     if (today - unit.pulled.date()).days > _PULL_EVERY_DAYS:
         yield say("do_pull", unit=name, day=unit.pulled.date())
 

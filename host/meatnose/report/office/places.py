@@ -1,20 +1,17 @@
-"""Findings by place and seller over time, and those that await a result."""
+"""Findings by place and seller over time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from datetime import date, timedelta
 
 from meatnose.evidence.tallies import Tally
 from meatnose.field.findings import REGULAR, Findings, Kind, by_site, total
+from meatnose.report.office.tables import MOST_ROWS, Row, capped_table, model_name, site_name
 from meatnose.report.office.words import Words
 from meatnose.report.page import Block, Callout, Cell, Headlines, Section, Table
 
 _MOST_PERIODS = 8  # that fit across a sheet
-_MOST_ROWS = 200
 _MOST_OPEN_ROWS = 40  # past which the table by model opens only on request
 _COUNTS = ("tests", "found", "adulterated", "false_alarms", "awaiting")
-
-Row = Sequence[str | int | Cell]
 
 
 def findings_section(findings: Findings, kind: Kind, say: Words) -> Section:
@@ -40,33 +37,16 @@ def findings_section(findings: Findings, kind: Kind, say: Words) -> Section:
     models = by_site(findings, kind, "place", "model")
     if len({model for _, model in models}) > 1:
         rows: list[Row] = [
-            [_name(findings, place, say), model or say("none"), *_counts(tally)]
+            [
+                site_name(findings, place, say),
+                model_name(model, findings.model_days, say),
+                *_counts(tally),
+            ]
             for (place, model), tally in sorted(models.items())
         ]
         is_long = len(rows) > _MOST_OPEN_ROWS
-        blocks += _capped(say("by_model"), ("place", "model", *_COUNTS), rows, say, is_long)
+        blocks += capped_table(say("by_model"), ("place", "model", *_COUNTS), rows, say, is_long)
     return Section(say(f"findings_{standing}"), blocks)
-
-
-def awaiting_section(findings: Findings, names: dict[str, str], say: Words) -> Section:
-    blocks: list[Block] = []
-    for kind in findings.kinds():
-        rows: list[Row] = [
-            [
-                each.time[:16] or say("unknown"),
-                names.get(each.unit, each.unit),
-                each.test,
-                _name(findings, each.place, say),
-                _name(findings, each.seller, say),
-            ]
-            for each in findings.awaiting
-            if each.kind == kind
-        ]
-        if rows:
-            standing = say.term("standing", kind.standing)
-            caption = say.about(kind.finds)("oldest_first", standing=standing)
-            blocks += _capped(caption, ("time", "unit", "test", "place", "seller"), rows, say)
-    return Section(say("awaiting_title"), blocks or [say("none_awaiting")])
 
 
 def _classes(findings: Findings, places: dict[tuple[str, ...], Tally], say: Words) -> list[Block]:
@@ -75,9 +55,9 @@ def _classes(findings: Findings, places: dict[tuple[str, ...], Tally], say: Word
     for (place,), tally in places.items():
         for case, count in tally.items():
             verdict = say.verdict(case.outcome, case.said, case.predicted)
-            named[_name(findings, place, say), verdict] += count
+            named[site_name(findings, place, say), verdict] += count
     rows: list[Row] = [[*key, count] for key, count in sorted(named.items())]
-    return _capped(say("by_place"), ("place", "verdict", "tests"), rows, say)
+    return capped_table(say("by_place"), ("place", "verdict", "tests"), rows, say)
 
 
 def _over_time(
@@ -103,12 +83,16 @@ def _over_time(
     totals: list[Row] = []
     history: list[Row] = []
     for key in keys:
-        names = [_name(findings, each, say) for each in key]
+        names = [site_name(findings, each, say) for each in key]
         totals.append([*names, *_counts(tallies[key])])
         history.append([*names, *(_share(found[key][each], tests[key][each]) for each in periods)])
     return [
-        *_capped(caption, (*fields, *_COUNTS), totals, say),
-        Table(say(step), [*map(say, fields), *periods], history[:_MOST_ROWS]),
+        *capped_table(caption, (*fields, *_COUNTS), totals, say),
+        Table(
+            say(step, of=say(f"of_{fields[-1]}")),
+            [*map(say, fields), *periods],
+            history[:MOST_ROWS],
+        ),
     ]
 
 
@@ -147,15 +131,3 @@ def _share(found: int, tests: int) -> Cell:
         return Cell(None, "")
     shade = 0.25 + 0.6 * found / tests if found else 0
     return Cell(found / tests, f"{found} / {tests}", shade, "bad", bold=bool(found))
-
-
-def _name(findings: Findings, key: str, say: Words) -> str:
-    return findings.spellings[key] or say("not_given")
-
-
-def _capped(
-    caption: str, headings: Sequence[str], rows: list[Row], say: Words, folded: bool = False
-) -> list[Block]:
-    table = Table(caption, [*map(say, headings)], rows[:_MOST_ROWS], folded=folded)
-    more = len(rows) - _MOST_ROWS
-    return [table, say("more_rows", count=more)] if more > 0 else [table]

@@ -1,13 +1,16 @@
 """How often each unit is wrong, and what state it is in."""
 
 import math
+from collections.abc import Mapping
 from datetime import date
 
 from meatnose.evidence.tallies import Tally, error_bound, of_side
 from meatnose.field.findings import Findings, Kind, Run, UnitFindings
+from meatnose.field.gaps import Gap, list_numbers
 from meatnose.link.status import Status
 from meatnose.report.office.baselines import baseline_plot
 from meatnose.report.office.reasons import count_reasons
+from meatnose.report.office.tables import model_name
 from meatnose.report.office.words import Words
 from meatnose.report.page import Block, Cell, Facts, Heading, Section, Table
 from meatnose_firmware.screening.verdict import FAULT, UNSURE
@@ -15,19 +18,27 @@ from meatnose_firmware.screening.verdict import FAULT, UNSURE
 _NOTHING = Cell(None, "\N{EN DASH}")
 
 
-def units_section(findings: Findings, names: dict[str, str], today: date, say: Words) -> Section:
+def units_section(
+    findings: Findings,
+    gaps: Mapping[str, list[Gap]],
+    names: dict[str, str],
+    today: date,
+    say: Words,
+) -> Section:
     kinds = findings.kinds()
     blocks: list[Block] = [_errors_table(findings, kind, names, say) for kind in kinds]
     if words := [kind.finds for kind in kinds if kind.finds]:
         blocks.append(say.about(*words)("bounds"))
     for identity, unit in findings.units.items():
-        blocks += [Heading(names.get(identity, identity)), _state(identity, unit, today, say)]
+        name, its = names.get(identity, identity), say.of_unit(unit.status)
+        facts = _state(identity, unit, findings.model_days, today, its)
+        blocks += [Heading(name), Facts([*facts, *_missing(gaps.get(identity, []), its)])]
         if unit.runs:
-            blocks.append(_details(unit, say))
+            blocks.append(_details(name, unit, findings.model_days, its))
         if unit.baselines:
             trained = unit.status.baseline_counts if unit.status else None
-            caption = say("baselines" if trained else "baselines_only")
-            blocks.append(baseline_plot(caption, unit.baselines, trained or {}))
+            caption = say("baselines" if trained else "baselines_only", unit=name)
+            blocks.append(baseline_plot(caption, unit.baselines, trained or {}, its.channel))
     return Section(say("units"), blocks)
 
 
@@ -42,11 +53,11 @@ def _errors_table(findings: Findings, kind: Kind, names: dict[str, str], say: Wo
     counts, errors = ["tests", "unsure", "confirmed", "misnamed"], []
     if kind.finds:
         counts = ["tests", "found", "unsure", "confirmed"]
-        errors = ["missed", "at_most", "false_alarms", "at_most"]
+        errors = ["missed", "missed_at_most", "false_alarms", "alarms_at_most"]
     rows = [
         [
             names.get(identity, identity),
-            model or say("none"),
+            model_name(model, findings.model_days, say),
             *(getattr(run.tally, name) for name in counts),
             *(_errors(run, say) if errors else ()),
         ]
@@ -54,7 +65,8 @@ def _errors_table(findings: Findings, kind: Kind, names: dict[str, str], say: Wo
         for (its_kind, model), run in unit.runs.items()
         if its_kind == kind
     ]
-    caption = f"{say('errors')} ({say.term('standing', kind.standing)})"
+    about = say.about(kind.finds)("errors_about" if kind.finds else "errors_classes")
+    caption = f"{about} ({say.term('standing', kind.standing)})"
     return Table(caption, [*map(say.about(kind.finds), ("unit", "model", *counts, *errors))], rows)
 
 
@@ -75,7 +87,9 @@ def _errors(run: Run, say: Words) -> list[Cell]:
     return cells
 
 
-def _state(identity: str, unit: UnitFindings, today: date, say: Words) -> Facts:
+def _state(
+    identity: str, unit: UnitFindings, model_days: Mapping[str, str], today: date, say: Words
+) -> list[tuple[str, str]]:
     status, unknown = unit.status, say("unknown")
     life = unit.expires and say(
         "days_left", day=unit.expires, count=max((unit.expires - today).days + 1, 0)
@@ -83,23 +97,29 @@ def _state(identity: str, unit: UnitFindings, today: date, say: Words) -> Facts:
     standing = status and status.status_here and model_status(status, status.trial, say)
     tests_left = status.tests_left if status else None
     no_limit = say("no_evidence") if status and status.trial else unknown
-    return Facts(
-        [
-            (say("identity"), identity),
-            (say("last_pull"), f"{unit.pulled:%Y-%m-%d %H:%M}" if unit.pulled else unknown),
-            (say("model"), unit.model or say("none")),
-            (say("model_status"), standing or unknown),
-            (say("last_day"), life or no_limit),
-            (say("tests_left"), no_limit if tests_left is None else str(tests_left)),
-            (say("stopped"), str(unit.stopped)),
-        ]
-    )
+    return [
+        (say("identity"), identity),
+        (say("last_pull"), f"{unit.pulled:%Y-%m-%d %H:%M}" if unit.pulled else unknown),
+        (say("model"), model_name(unit.model, model_days, say)),
+        (say("model_status"), standing or unknown),
+        (say("last_day"), life or no_limit),
+        (say("tests_left"), no_limit if tests_left is None else str(tests_left)),
+        (say("stopped"), str(unit.stopped)),
+    ]
 
 
-def _details(unit: UnitFindings, say: Words) -> Table:
+def _missing(gaps: list[Gap], say: Words) -> list[tuple[str, str]]:
+    kinds = {
+        "unsaved": [gap for gap in gaps if gap.is_unsaved],
+        "absent": [gap for gap in gaps if not gap.is_unsaved],
+    }
+    return [(say(kind), list_numbers(each)) for kind, each in kinds.items() if each]
+
+
+def _details(name: str, unit: UnitFindings, model_days: Mapping[str, str], say: Words) -> Table:
     rows = [
         [
-            model or say("none"),
+            model_name(model, model_days, say),
             say.term("standing", kind.standing),
             _reasons(run.tally, UNSURE, say),
             _reasons(run.tally, FAULT, say),
@@ -107,7 +127,11 @@ def _details(unit: UnitFindings, say: Words) -> Table:
         ]
         for (kind, model), run in unit.runs.items()
     ]
-    return Table("", [*map(say, ("model", "standing", "why_unsure", "faults", "controls"))], rows)
+    return Table(
+        say("details", unit=name),
+        [*map(say, ("model", "standing", "why_unsure", "faults", "controls"))],
+        rows,
+    )
 
 
 def _reasons(tally: Tally, outcome: str, say: Words) -> str:

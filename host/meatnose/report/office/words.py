@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import Self
 
 from meatnose.errors import check_choice
-from meatnose.link.status import TRIAL_REASONS
+from meatnose.link.status import TRIAL_REASONS, Status
 from meatnose.verdict_words import PORK
 from meatnose_firmware.screening.verdict import DECIDED
 
@@ -16,12 +16,16 @@ LANGUAGES = ("en", "id")
 
 
 class Words:
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, more_from: str | None = None) -> None:
+        """`more_from` is a package that has further phrases, in a words.toml of its own."""
         check_choice("--language", language, LANGUAGES)
         self.language = language
-        phrases = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+        phrases = {}
+        for package in filter(None, (__package__, more_from)):
+            phrases |= tomllib.loads(files(package).joinpath("words.toml").read_text("utf-8"))
         self._phrases: dict[str, str] = {key: each[language] for key, each in phrases.items()}
         self._word = self._phrases["pork"]
+        self._parts: dict[str, str] = {}  # a unit's sensors, by their channels
 
     def __call__(self, key: str, **values: object) -> str:
         word = self._word
@@ -35,6 +39,18 @@ class Words:
         words = (pork if word == PORK else word for word in dict.fromkeys(finds) if word)
         other._word = "/".join(words) or pork
         return other
+
+    def of_unit(self, status: Status | None) -> Self:
+        """The same phrases, which now call this unit's sensors by their part names."""
+        other = copy(self)
+        other._parts = dict(zip(status.channels, status.sensors, strict=False)) if status else {}
+        return other
+
+    def channel(self, name: str) -> str:
+        """Such as "MQ-6 (sensor 3)". The unit's screen has the same part name and number."""
+        if self._parts.get(name, name) == name:
+            return name
+        return f"{self._parts[name]} ({self('sensor', number=[*self._parts].index(name) + 1)})"
 
     def screening(self, finds: Iterable[str]) -> str:
         """What the verdicts of such models do not say."""
@@ -54,8 +70,12 @@ class Words:
         return self("verdict_class", name=predicted) if said is None else self(f"verdict_{said}")
 
     def reason(self, reason: str | None, channel: int | None) -> str:
-        sensor = f" ({self('sensor', number=channel)})" if channel else ""
-        return self.term("reason", reason) + sensor
+        """`channel` counts from 1."""
+        if not channel:
+            return self.term("reason", reason)
+        parts = [*self._parts.items()][channel - 1 : channel]
+        part = "".join(f", {part}" for name, part in parts if part != name)
+        return f"{self.term('reason', reason)} ({self('sensor', number=channel)}{part})"
 
     def trial(self, reason: str) -> str:
         """From the link's word for it, or from the journal's sentence."""

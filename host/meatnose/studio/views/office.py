@@ -61,13 +61,11 @@ def _duties(page: Page) -> None:
     loader: Background[Duties | None] = Background()
 
     def load() -> Duties | None:
-        from meatnose.report.office.report import office_report
+        from meatnose.report.office.report import todays_duties
 
         if not has_verdicts(folder.path):
             return None
-        return Duties(
-            **office_report(folder.path, None, say.language, page.studio.notices)[1]["to_do"]
-        )
+        return todays_duties(folder.path, say.language, page.studio.notices)
 
     def loaded() -> Loaded[Duties | None] | None:
         return loader.get((folder.stamp, date.today()), load)
