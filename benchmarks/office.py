@@ -38,6 +38,7 @@ _LABELLED_TRACES = 1000
 _FORMS = 1000  # that are typed in at one sitting
 _MOST_REPORT_S, _MOST_REPORT_MB, _MOST_MORE_S = 10, 500, 2
 _BOARD = load_board("pico").model_copy(update={"warm_up_s": 0})
+CHANNELS = _BOARD.channel_names
 _CLIMATE = {"temperature_dc": 291, "humidity_dpct": 702}
 
 
@@ -67,7 +68,7 @@ def made_up_verdict(unit: int, test: int, chance: random.Random) -> VerdictRow:
     row = from_log(logged, identity(unit), simulated=False)
     row.place, row.seller = f"Market {place}", f"Stall {chance.randrange(_SELLERS_A_PLACE)}"
     row.recording = f"{row.unit} test {test}"
-    row.baseline = {name: round(chance.gauss(6000, 200)) for name in _BOARD.channel_names}
+    row.baseline = {name: round(chance.gauss(6000, 200)) for name in CHANNELS}
     if chance.random() < (0.9 if said else 0.1):
         row.result = POSITIVE if has_pork else NEGATIVE
     return row

@@ -2,7 +2,9 @@
 
 import re
 
+from meatnose.errors import MeatnoseError
 from meatnose_firmware.screening.verdict import DECIDED
+from meatnose_firmware.screening.words import can_be_found
 
 PORK = "PORK"  # unless a model has a word of its own
 UNSURE_REASONS = {
@@ -18,6 +20,16 @@ UNSURE_REASONS = {
 _PORK_WORDS = re.compile(
     r"pork|babi|celeng|swine|bacon|(?<![a-z])(pig|boar|ham|lard)(?![a-z])", re.I
 )
+_FINDS_LETTERS = range(2, 11)
+
+
+def check_finds(word: str) -> None:
+    """For the word that stands in place of PORK."""
+    if len(word) not in _FINDS_LETTERS or not can_be_found(word.upper()):
+        raise MeatnoseError(
+            f"--finds {word!r} must be one word of 2 to 10 letters from A to Z, such as SPOILAGE "
+            "or RAT. It cannot be a denial, an all-clear or a religious ruling."
+        )
 
 
 def verdict_words(

@@ -50,7 +50,7 @@ class Pulled:
 
 
 @dataclass
-class _Log:
+class UnitLog:
     rows: list[VerdictRow] = field(default_factory=list)
     # By their channels, which a new board file may have changed.
     traces: dict[tuple[str, ...], list[tuple[Recording, Frames]]] = field(default_factory=dict)
@@ -64,7 +64,7 @@ def pull(unit: Connection, out: Path, keep: bool = False, front_end: FrontEnd = 
     # A data set that does not fit is refused before the wait for the download.
     with edit_dataset(out, status.channels, unit_counts=True):
         pass
-    pulled = _store(out, status, _read_log(unit, status, front_end), front_end)
+    pulled = store_log(out, status, _read_log(unit, status, front_end), front_end)
     _tell_of_failure(unit, out, status, front_end)
     if not keep:
         # A test begun since the status has a higher number, so it stays for the next pull.
@@ -93,8 +93,8 @@ def _tell_of_failure(unit: Connection, out: Path, status: Status, front_end: Fro
     _ask(unit, front_end, "fail", reason=failure.reason, test=test)
 
 
-def _read_log(unit: Connection, status: Status, front_end: FrontEnd) -> _Log:
-    log = _Log()
+def _read_log(unit: Connection, status: Status, front_end: FrontEnd) -> UnitLog:
+    log = UnitLog()
     if files := list(_files(unit, front_end)):
         with front_end.progress("Pulling", len(files)) as advance:
             for name, size in files:
@@ -133,7 +133,7 @@ def _download(unit: Connection, name: str, size: int, front_end: FrontEnd) -> by
     return content
 
 
-def _decode(name: str, content: bytes, status: Status, log: _Log) -> None:
+def _decode(name: str, content: bytes, status: Status, log: UnitLog) -> None:
     damaged = 0
     try:
         if decoding.is_trace(name):
@@ -174,7 +174,7 @@ def _as_recording(
     ), frames
 
 
-def _store(out: Path, status: Status, log: _Log, front_end: FrontEnd) -> Pulled:
+def store_log(out: Path, status: Status, log: UnitLog, front_end: FrontEnd) -> Pulled:
     """When this returns, all of the log is on disk."""
     recording_count = 0
     with edit_journal(out, front_end) as editor:

@@ -31,7 +31,7 @@ from meatnose.field.unlabelled import UnlabelledTraces
 from meatnose.field.verdicts import Entries, Test, VerdictRow, contradicts
 
 # Entries that neither reach a test's recording nor depend on it.
-_OF_THE_VERDICT_ALONE = ("place", "seller")
+OF_THE_VERDICT_ALONE = ("place", "seller")
 
 
 class SavedTable(NamedTuple):
@@ -84,7 +84,7 @@ class JournalEditor:
         test = self._current(test)
         if entries.get("label") and isinstance(test, VerdictRow):
             self.move_into_index(test)
-        entry = None if entries.keys() <= set(_OF_THE_VERDICT_ALONE) else self.index_entry(test)
+        entry = None if entries.keys() <= set(OF_THE_VERDICT_ALONE) else self.index_entry(test)
         new = self._reconcile(held_entries(_row(test), entry), entries, test)
         given = test.label if isinstance(test, VerdictRow) else None
         kept = entry.recording.label if entry else None

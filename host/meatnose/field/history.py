@@ -38,18 +38,19 @@ def unread_files(path: Path, journal: Journal) -> list[Path]:
 def read_history(editor: JournalEditor, front_end: FrontEnd) -> tuple[Folding, list[str]]:
     """Fold in the files that the journal lacks. Also gives what could not be read."""
     journal, folding, problems = editor.journal, Folding(editor, front_end), []
+    files = []
+    for file in unread_files(editor.path, journal):
+        if content := _unpacked(file):
+            files.append(file)
+            with open_extract(content, file) as extract:
+                folding.expect(extract)
+        else:
+            problems.append(f"{file} is incomplete. If no sync is still under way, delete it.")
     journal.archives = False
     try:
-        for file in unread_files(editor.path, journal):
-            try:
-                content = gzip.decompress(file.read_bytes())
-            except (gzip.BadGzipFile, EOFError, zlib.error):
-                content = b""
-            if not content:
-                problems.append(f"{file} is incomplete. If no sync is still under way, delete it.")
-                continue
+        for file in files:
             unread = len(folding.recordings.unread)
-            with open_extract(content, file) as extract:
+            with open_extract(_unpacked(file), file) as extract:
                 folding.fold(Copy(extract, editor.path))
             is_recent = time.time() - file.stat().st_mtime < _LONGEST_SYNC_S
             if len(folding.recordings.unread) == unread or not is_recent:
@@ -57,6 +58,14 @@ def read_history(editor: JournalEditor, front_end: FrontEnd) -> tuple[Folding, l
     finally:
         journal.archives = True
     return folding, [*problems, *dict.fromkeys(folding.recordings.unread)]
+
+
+def _unpacked(file: Path) -> bytes:
+    """Empty if the file is cut short or fails its checksum."""
+    try:
+        return gzip.decompress(file.read_bytes())
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        return b""
 
 
 def write_history(path: Path, journal: Journal) -> None:

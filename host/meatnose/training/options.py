@@ -4,13 +4,12 @@ from typing import Literal, get_args
 
 from meatnose.errors import MeatnoseError, check_choice
 from meatnose.model.features import STATISTICS, Correction, Statistic
+from meatnose.verdict_words import check_finds
 from meatnose_firmware.screening.trace import MAX_LEVEL
-from meatnose_firmware.screening.words import can_be_found
 
 Kind = Literal["qda", "lda", "linear-svm", "rbf-svm"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MAX_WINDOWS = 10
-_FINDS_LETTERS = range(2, 11)
 
 
 @dataclass(frozen=True)
@@ -39,11 +38,5 @@ class TrainOptions:
             check_choice("A statistic", statistic, STATISTICS)
         if self.components is not None and self.components < 0:
             raise MeatnoseError("The number of principal components cannot be negative.")
-        if self.finds is not None and not (
-            len(self.finds) in _FINDS_LETTERS and can_be_found(self.finds.upper())
-        ):
-            raise MeatnoseError(
-                f"--finds {self.finds!r} must be one word of 2 to 10 letters from A to Z, such "
-                "as SPOILAGE or RAT. It cannot be a denial, "
-                "an all-clear or a religious ruling."
-            )
+        if self.finds is not None:
+            check_finds(self.finds)

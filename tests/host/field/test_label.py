@@ -7,7 +7,7 @@ from meatnose.dataset import load_dataset
 from meatnose.field.label import label_test
 from meatnose.files.spreadsheet import read_csv
 from tests.support.cli import refusal, run, run_json
-from tests.support.journal import TESTS
+from tests.support.journal import TESTS, add_test, stored_rows
 
 
 def label(dataset, test, name, *options):
@@ -93,3 +93,33 @@ def test_results_entered_at_the_same_time_are_all_kept(pulled):
 
     assert [row["label"] for row in read_csv(pulled / "verdicts.csv")] == ["beef"] * 5
     assert [each.label for each in load_dataset(pulled).recordings] == ["beef"] * 4
+
+
+def test_a_range_enters_each_sample_of_one_unit_and_is_undone_together(pulled):
+    add_test(pulled, "aa01", 5, False, control="clean")
+    add_test(pulled, "aa01", 7, True)
+    done = run_json("label", pulled, "--test", "2-9", "--unit", "aa", "--place", "Senen")
+
+    assert [each["test"] for each in done["tests"]] == [2, 3, 4, 7]
+    assert done["passed_over"] == [5, 6, 8, 9]
+    placed = [(row.unit, row.test) for row in stored_rows(pulled) if row.place]
+    assert placed == [("aa01", test) for test in (2, 3, 4, 7)]
+    shown = run("label", pulled, "--test", "1,3", "--seller", "Bu Sri").stdout
+    assert "--change 5 --through 6" in shown
+    run_json("undo", pulled, "--change", 5, "--through", 6)
+    assert not any(row.seller for row in stored_rows(pulled))
+
+
+@pytest.mark.parametrize(
+    ("tests", "cause"),
+    [
+        ("1-4", "Several units have a test from 1 to 4"),
+        ("142-50", "runs backwards"),
+        ("1-99999999999", "at most 10,000"),
+        ("1..3", "a range such as 140-152"),
+        ("20-30", "no test from 20 to 30"),
+    ],
+)
+def test_a_mistaken_range_changes_nothing(pulled, tests, cause):
+    assert cause in refusal("label", pulled, "--test", tests, "--place", "Senen")
+    assert not any(row.place for row in stored_rows(pulled))

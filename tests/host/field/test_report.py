@@ -5,11 +5,12 @@ from importlib.resources import files
 
 import pytest
 
+from meatnose.commands.terminal import Terminal
 from meatnose.field.access import edit_journal
-from meatnose.link.status import TRIAL_REASONS, Status
+from meatnose.link.status import TRIAL_REASONS
 from meatnose.report.office.words import Words
 from tests.support.cli import refusal, run, run_json
-from tests.support.journal import add_test, open_table
+from tests.support.journal import add_recording, add_test, made_up_status, open_table, store_pull
 from tests.support.office_page import OfficePage
 from tests.support.report_page import ReportPage
 
@@ -21,13 +22,8 @@ def noon(day):
 
 
 def pull_status(path, **told):
-    status = {name: None for name, field in Status.model_fields.items() if field.is_required()}
-    status |= {"unit": "aa01", "model": "m1", "test": 1}
-    status |= dict.fromkeys(("firmware", "board", "protocol", "state"), "ready")
-    status |= dict.fromkeys(("traces_free", "unpulled", "battery_low"), 0) | {"verdicts_free": 9}
-    status |= {"channels": ["s1"], "timing": [1, 1, 1, 1]}
     with edit_journal(path) as editor:
-        editor.journal.add_pull(Status.model_validate(status | told))
+        editor.journal.add_pull(made_up_status(**told))
 
 
 def test_trials_simulations_models_and_other_words_are_kept_apart(tmp_path):
@@ -197,3 +193,71 @@ def test_both_languages_have_every_phrase_with_the_same_gaps():
         english, indonesian = (set(re.findall(r"{\w+}", each[key].lower())) for key in ("en", "id"))
         assert english == indonesian and "halal" not in str(each).lower()
     assert Words("id")("verdict_False") == "TIDAK TERDETEKSI BABI"
+
+
+def test_what_awaits_a_result_comes_first_with_the_unsure_samples(pulled):
+    add_test(pulled, "aa01", 5, None, reason="margin", control="clean")
+    add_test(pulled, "aa01", 6, None, reason="margin")
+    add_test(pulled, "aa01", 7, None, reason="margin")
+    run_json("label", pulled, "--test", 7, "--result", "negative")
+    page = OfficePage(pulled)
+
+    assert next(iter(page.tables)) == "Samples that await a result"
+    found, unsure = page.tables["Samples that await a result"]
+    assert [row[2] for row in found[1:]] == ["1", "3"]
+    assert [(row[2], row[-1]) for row in unsure[1:]] == [("6", "too close to call"), ("4", "")]
+    assert [each["test"] for each in page.json["follow_up"]["unsure"]] == [4, 6]
+    assert "below" not in run("report", pulled, "--out", page.path).stdout
+
+
+def test_tables_have_their_own_titles_models_a_date_and_sensors_their_parts(tmp_path):
+    add_test(tmp_path, "aa01", 1, True, model="m1", time=noon("2026-03-01"))
+    add_test(tmp_path, "aa01", 2, None, model="m2", outcome="fault", reason="dead", channel=0)
+    run_json("label", tmp_path, "--test", "1-2", "--place", "Senen", "--seller", "Bu Sri")
+    store_pull(tmp_path, "aa01", [3], sensors=["MQ-135"])
+    page = OfficePage(tmp_path)
+
+    titles = re.findall("<figcaption>(.*?)</figcaption>", page.path.read_text("utf-8"))
+    assert all(titles) and len(set(titles)) == len(titles) > 7
+    assert page.facts["aa01"]["Model"] == "m1 (since 2026-03-01)"
+    assert "no signal (sensor 1, MQ-135): 1" in page.tables["aa01"][0][2]
+
+
+def test_the_record_of_a_recorded_test_has_its_label_and_no_verdict(pulled):
+    add_recording(pulled, "beef 1", 5, "beef", unit="aa01", test=40, day="Monday")
+    page = OfficePage(pulled, "--test", 40)
+
+    assert (page.facts["The test"]["Recorded as"], page.json["test"]["name"]) == ("beef", "beef 1")
+    assert "No verdict" in page.lines["Verdict"] and "<img" in page.path.read_text("utf-8")
+
+
+def test_tests_that_the_folder_lacks_are_named_until_a_merge_brings_them(tmp_path, capsys):
+    ours, theirs = tmp_path / "ours", tmp_path / "theirs"
+    store_pull(ours, "aa01", [161, 162])
+    store_pull(theirs, "aa01", [163, 164])
+    for numbers in ([165], [166]):
+        store_pull(ours, "aa01", numbers, front_end=Terminal())
+
+    assert capsys.readouterr().err.count("2 (test 163-164)") == 1
+    page = OfficePage(ours)
+    assert page.facts["aa01"]["Tests not in this folder"] == "163-164"
+    assert any("not in this folder: 2" in duty for duty in page.json["to_do"]["soon"])
+    run_json("merge", theirs, "--out", ours)
+    assert OfficePage(ours).json["units"]["aa01"]["absent"] == 0
+
+
+def test_the_numbers_of_a_recording_session_are_no_missing_tests(tmp_path):
+    store_pull(tmp_path, "aa01", [1])
+    for test in (3, 5):
+        add_recording(tmp_path, f"beef {test}", test, "beef", unit="aa01", test=test)
+    store_pull(tmp_path, "aa01", [7])
+    assert OfficePage(tmp_path).json["units"]["aa01"]["absent"] == 0
+
+
+def test_tests_that_a_full_log_left_unsaved_are_urgent(tmp_path):
+    store_pull(tmp_path, "aa01", [1, 2], test=45, verdicts_free=0)
+    store_pull(tmp_path, "aa01", [48])
+    page = OfficePage(tmp_path)
+
+    assert any("unsaved: 43 (test 3-45)" in duty for duty in page.json["to_do"]["urgent"])
+    assert page.json["units"]["aa01"].items() >= {"unsaved": 43, "absent": 2}.items()

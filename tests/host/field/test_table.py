@@ -1,19 +1,15 @@
 """verdicts.csv is a view: what is typed in it counts, and nothing done to it loses anything."""
 
+import shutil
+
 import pytest
 
 from meatnose.dataset import load_dataset
-from meatnose.field.access import read_journal
 from meatnose.files.spreadsheet import read_csv
 from tests.support.cli import refusal, run, run_json
-from tests.support.journal import add_test, open_table, save_table
+from tests.support.journal import add_test, open_table, save_table, stored_rows
 
 NOON = 1_798_804_800
-
-
-def stored(path):
-    with read_journal(path) as journal:
-        return journal.rows()
 
 
 def report(path):
@@ -31,7 +27,7 @@ def test_what_is_typed_reaches_the_journal_and_the_training(pulled):
     type_in(pulled, 1, result=" POSITIF")
 
     assert run_json("info", pulled)["labels"] == {"pork25": 1}
-    first, second, *_ = stored(pulled)
+    first, second, *_ = stored_rows(pulled)
     assert (first.pork_percent, first.place, first.seller) == (25, "Pasar Baru", "Bu Sri")
     assert load_dataset(pulled).trainable()[0].note == "lab 7"
     assert (second.result, second.label, second.pork_percent) == ("positive", None, None)
@@ -86,14 +82,14 @@ def test_no_edit_changes_what_a_unit_logged_or_loses_an_entry(tmp_path, spoil):
     for test in (1, 2, 3):
         add_test(tmp_path, "5349451234567890", test, False, time=NOON)
     run_json("label", tmp_path, "--test", 1, "--label", "pork", "--place", "Senen")
-    before, table = stored(tmp_path), (tmp_path / "verdicts.csv").read_bytes()
+    before, table = stored_rows(tmp_path), (tmp_path / "verdicts.csv").read_bytes()
     save_table(tmp_path, spoil(open_table(tmp_path)))
 
     units = run_json("report", tmp_path, "--out", tmp_path / "report.html")["units"]
     assert {unit: (each["tests"], each["missed"]) for unit, each in units.items()} == {
         "5349451234567890": (3, 1)
     }
-    assert stored(tmp_path) == before
+    assert stored_rows(tmp_path) == before
     assert (tmp_path / "verdicts.csv").read_bytes() == table
 
 
@@ -115,12 +111,12 @@ def test_a_cell_that_makes_no_sense_is_named_and_kept_until_it_is_mended(pulled)
     (copy,) = pulled.glob("set-aside/*")
 
     assert "NOT TAKEN IN. Row 2: A result is positive or negative, not 'maybe'" in first.stderr
-    assert stored(pulled)[0].place == "Senen"
+    assert stored_rows(pulled)[0].place == "Senen"
     assert copy.name in report(pulled).stdout
     (pulled / "verdicts.csv").write_bytes(copy.read_bytes().replace(b"maybe", b"pos"))
     copy.unlink()
     assert "not taken in" not in report(pulled).stdout
-    assert stored(pulled)[0].result == "positive"
+    assert stored_rows(pulled)[0].result == "positive"
 
 
 def test_a_row_may_be_added_by_a_units_name_and_a_tests_number(pulled):
@@ -129,7 +125,7 @@ def test_a_row_may_be_added_by_a_units_name_and_a_tests_number(pulled):
     save_table(pulled, open_table(pulled) + added)
 
     assert "Row 8: Several tests have the number 4" in report(pulled).stderr
-    assert [row.place for row in stored(pulled)] == [None] * 4 + ["Senen"]
+    assert [row.place for row in stored_rows(pulled)] == [None] * 4 + ["Senen"]
 
 
 def test_a_users_own_numbers_stay_numbers_and_no_text_runs(pulled):
@@ -141,7 +137,7 @@ def test_a_users_own_numbers_stay_numbers_and_no_text_runs(pulled):
     assert row.items() >= own.items()
     texts = [row[name] for name in ("sum", "place", "seller", "note")]
     assert texts == ["'=1+1", "'=cmd|x", "'007", "'@SUM(A1)"]
-    assert stored(pulled)[0].seller == "007"
+    assert stored_rows(pulled)[0].seller == "007"
 
 
 def test_a_contradiction_is_shown_and_can_be_undone(pulled):
@@ -150,11 +146,11 @@ def test_a_contradiction_is_shown_and_can_be_undone(pulled):
 
     told = report(pulled).stderr
     assert "Test 1 of unit aa01: label was pork until now" in told and "--change 2" in told
-    assert (stored(pulled)[0].result, load_dataset(pulled).trainable()) == ("negative", [])
+    assert (stored_rows(pulled)[0].result, load_dataset(pulled).trainable()) == ("negative", [])
     assert "changed again since change 1" in refusal("undo", pulled, "--change", 1)
     assert len(run_json("undo", pulled, "--list")["changes"]) == 2
     run_json("undo", pulled)
-    assert (stored(pulled)[0].result, open_table(pulled)[0]["label"]) == (None, "pork")
+    assert (stored_rows(pulled)[0].result, open_table(pulled)[0]["label"]) == (None, "pork")
     assert load_dataset(pulled).trainable()[0].pork_percent == 100
 
 
@@ -174,12 +170,20 @@ def test_a_rounded_identity_in_the_index_is_no_second_unit(pulled):
     assert "rounded the unit's identity to 5,34945E+15" in refusal("info", pulled)
 
 
-def test_a_lost_journal_starts_again_from_the_table(pulled):
+def test_with_no_history_a_lost_journal_starts_again_from_the_table(pulled):
     add_test(pulled, "aa01", 5, False, time=NOON, finds="SPOILAGE", control="clean")
     run_json("label", pulled, "--test", 2, "--result", "positive", "--place", "=Senen")
-    before = [row.model_dump(exclude={"revision", "baseline"}) for row in stored(pulled)]
-    (pulled / "journal.sqlite").write_bytes(b"not a database" * 99)
-    assert "journal.sqlite is damaged" in report(pulled).stderr
+    before = [row.model_dump(exclude={"revision", "baseline"}) for row in stored_rows(pulled)]
+    shutil.rmtree(pulled / "history")
     (pulled / "journal.sqlite").unlink()
 
-    assert [row.model_dump(exclude={"revision", "baseline"}) for row in stored(pulled)] == before
+    assert [
+        row.model_dump(exclude={"revision", "baseline"}) for row in stored_rows(pulled)
+    ] == before
+
+
+def test_what_people_look_for_and_type_comes_first(pulled):
+    assert [*open_table(pulled)[0]][:10] == [
+        *("unit_name", "test", "verdict", "place", "seller", "result"),
+        *("label", "pork_percent", "specimen", "note"),
+    ]

@@ -139,14 +139,18 @@ class _Reader:
         A second copy of that sheet, or an older file, shows the earlier value too. The sheet that
         is still open is known by holding all else that was typed in it.
         """
-        taken: dict[tuple[str | None, str], list[Change]] = defaultdict(list)
+        taken: dict[tuple[str, str], list[Change]] = defaultdict(list)
         if any(typing.earlier for typing in typings):
             for change in self._journal.changes_from(self._sheet.signature):
                 for name in change.new.keys() - {"pork_percent"}:
-                    taken[change.key, name].append(change)
+                    taken[change.key or "", name].append(change)
         by_key = {typing.row.key: typing for typing in typings}
         went_back = [
-            cell for cell in taken if cell[0] in by_key and cell[1] in by_key[cell[0]].earlier
+            (key, name)
+            for (key, name), changes in taken.items()
+            if key in by_key
+            and by_key[key].earlier.get(name) is not None
+            and not _alike(by_key[key].earlier[name], changes[-1].new[name])
         ]
         others = [(cell, changes[-1]) for cell, changes in taken.items() if cell not in went_back]
         shown = [

@@ -1,5 +1,6 @@
 """Reading and writing the changes to entries."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from meatnose.field.changes import Change, Conflict, Subject, standing
@@ -37,6 +38,9 @@ class ChangeQueries(JournalBase):
         """Of those made in this copy, so that a bare `undo` takes back nobody else's entry."""
         own = "can_undo AND is_merged IS NOT 1"
         return self._changes(f"number = (SELECT MAX(number) FROM changes WHERE {own})")
+
+    def all_changes(self) -> Iterator[Change]:
+        return map(schema.parse_change, self._query(_SELECT_CHANGES))
 
     def changes_from(self, sheet: str) -> list[Change]:
         return self._changes("sheet = ?", sheet)

@@ -10,8 +10,8 @@ from dataclasses import replace
 from meatnose.dataset.index import Entry
 from meatnose.dataset.names import spelling_key
 from meatnose.field.changes import NAME, Change, Subject, revision_of, standing
-from meatnose.field.entries import JournalEditor
-from meatnose.field.journal import StoredVerdict
+from meatnose.field.entries import OF_THE_VERDICT_ALONE, JournalEditor
+from meatnose.field.journal import Journal, StoredVerdict
 from meatnose.field.journal.schema import FIELDS, parse_verdict, store_verdict
 from meatnose.field.merging.copy import Copy
 from meatnose.field.merging.histories import Joined, Side, adopted, join
@@ -33,6 +33,14 @@ class Folding:
         # Of the copy that is being folded: our name for each of its recordings, and the new ones.
         self._names: dict[str, str] = {}
         self._added: set[str] = set()
+        self._expected: dict[str | None, dict[str, Change]] = defaultdict(dict)
+
+    def expect(self, journal: Journal) -> None:
+        """Announce a journal that will be folded, before any is. Our index may be ahead of ours."""
+        for change in journal.all_changes():
+            if not change.new.keys() <= set(OF_THE_VERDICT_ALONE):
+                about = change.key or change.recording or change.unit
+                self._expected[about][change.identity] = change
 
     def fold(self, other: Copy) -> None:
         self._names, self._added = self.recordings.take(other)
@@ -132,7 +140,8 @@ class Folding:
                 )
 
     def _join(self, subject: Subject, ours: Side, theirs: Side) -> Joined:
-        joined = join(self._journal, subject, ours, theirs)
+        to_come = self._expected.get(subject.key or subject.recording or subject.unit, {})
+        joined = join(self._journal, subject, ours, theirs, [*to_come.values()])
         self.entries += joined.added
         self.conflicts += len(joined.conflicts) if joined.added else 0
         return joined
