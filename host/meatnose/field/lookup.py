@@ -52,7 +52,7 @@ def find_tests(
         tests = [each for each in tests if isinstance(each, VerdictRow) and each.key == stem]
     else:
         tests += [each for each in recordings if each.test in wanted]
-    identity = _one_unit(path, tests, numbers, unit, key)
+    identity = one_unit(path, tests, numbers, unit, key)
     found: dict[int, list[Test]] = defaultdict(list)
     for test in tests:
         namesakes = found[test.test or 0] if test.unit == identity else []
@@ -74,9 +74,10 @@ def only_test(path: Path, namesakes: Sequence[Test]) -> Test:
     return namesakes[0]
 
 
-def _one_unit(
+def one_unit(
     path: Path, tests: Sequence[Test], numbers: Sequence[int], wanted: str | None, key: str | None
 ) -> str:
+    """The identity of the unit that is meant, among those that have these tests."""
     names, units = unit_names(path), sorted({each.unit for each in tests if each.unit})
     matching = matching_units(wanted, units, names) if wanted else units
     listed = ", ".join(names.get(unit, unit) for unit in matching or units)

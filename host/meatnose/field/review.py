@@ -8,7 +8,7 @@ from meatnose.dataset.names import check_spelling, clean_name
 from meatnose.errors import MeatnoseError
 from meatnose.field.access import edit_journal
 from meatnose.field.changes import Change
-from meatnose.field.label import tests_of_one_unit
+from meatnose.field.lookup import one_unit
 from meatnose.field.verdicts import Entries
 from meatnose.front_end import SILENT, FrontEnd
 
@@ -42,7 +42,8 @@ def change_recordings(
 def recording_of_test(dataset: Dataset, number: int, unit: str | None) -> Recording:
     found = [each for each in dataset.recordings if each.test == number]
     if len(found) != 1 or unit:
-        found = tests_of_one_unit(dataset.path, found, number, unit, None)
+        identity = one_unit(dataset.path, found, [number], unit, None)
+        found = [each for each in found if each.unit == identity]
     if len(found) > 1:
         listed = " and ".join(repr(each.name) for each in found)
         raise MeatnoseError(f"Test {number} could be {listed}. Choose one with --recording.")
