@@ -1,4 +1,4 @@
-# Every target does its own set-up, without root.
+# Every target does its own set-up.
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
@@ -8,7 +8,7 @@ PORTS := rp2 esp32
 DEMO := build/demo
 BENCHMARKS ?= pico boards trust faults calibration commands importing studies svm_search sensor_model soak stall office merge studio
 
-.PHONY: demo test lint test-slow test-studio test-pico test-windows test-install bench clean
+.PHONY: demo test lint test-slow test-studio test-pico test-windows test-install bench clean chromium
 
 demo: $(INSTALLED)
 	rm -rf $(DEMO)
@@ -33,11 +33,7 @@ lint: $(INSTALLED) $(PORTS:%=$(VENV)/stubs/%)
 			--custom-typeshed-dir $(VENV)/stubs/$$port --cache-dir .mypy_cache/$$port || exit 1; \
 	done
 
-# The one target that may need root, to install Debian's Chromium.
-test-studio: $(INSTALLED)
-	command -v chromium || command -v chromium-browser || { \
-		sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); $$sudo apt-get update --quiet=2 && \
-		$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install --quiet=2 --no-install-recommends chromium; }
+test-studio: $(INSTALLED) chromium
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal tests/browser
 
 test-pico: $(INSTALLED)
@@ -46,9 +42,11 @@ test-pico: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal tests/pico
 
 # First the host's tests run in Windows Python, and then meatnose.exe meets a simulated unit.
+# The three modules that mypy leaves out are the simulator's own terminals and processes.
 test-windows: export OPENBLAS_NUM_THREADS = 1
-test-windows: $(INSTALLED)
-	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 host
+test-windows: $(INSTALLED) chromium
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 --follow-imports silent \
+		--exclude '(simulator/port|simulator/process|commands/sim_screen)\.py' host
 	$(BIN)/python -m tools.windows_python -m pytest --numprocesses 2 --dist worksteal \
 		-m 'not slow' tests/host tests/released --ignore tests/host/simulator
 	$(BIN)/pytest tests/windows
@@ -64,6 +62,12 @@ bench: $(INSTALLED)
 
 clean:
 	rm -rf $(VENV) build dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
+
+# The one step that may need root, to install Debian's Chromium.
+chromium:
+	command -v chromium || command -v chromium-browser || { \
+		sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); $$sudo apt-get update --quiet=2 && \
+		$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install --quiet=2 --no-install-recommends chromium; }
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -45,7 +45,8 @@ app = typer.Typer(
 
 
 _WITHOUT_HARDWARE = (
-    "The simulator does not run on Windows itself, so run demo, sim and replay under WSL."
+    "The simulator does not run on Windows itself, so run demo, sim, replay and "
+    "studio --simulate under WSL."
     if sys.platform == "win32"
     else "To see it work without hardware: meatnose demo --out demo"
 )

@@ -42,6 +42,7 @@ class Laptop:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE if "--json" in arguments else subprocess.STDOUT,
             encoding="cp1252",
+            start_new_session=True,
         ) as process:
             try:
                 yield process

@@ -17,7 +17,10 @@ def command(
         str | None, option("PORT", "The unit to connect to. Default: choose in the browser.")
     ] = None,
     simulate: Annotated[
-        bool, typer.Option("--simulate", help="Use a simulated unit, and no hardware.")
+        bool,
+        typer.Option(
+            "--simulate", help="Use a simulated unit, and no hardware. On Windows it needs WSL."
+        ),
     ] = False,
     model: Annotated[
         Path | None, option("MODEL", "The model's folder. Default: DATASET-model.")
@@ -85,12 +88,10 @@ def command(
 
             from meatnose.boards import load_board
             from meatnose.simulator.micropython import find_micropython
-
-            # First, since it explains that Windows lacks what the simulator imports.
-            find_micropython(Terminal())
             from meatnose.simulator.unit import SimulatedUnit
             from meatnose.studio.state.simulation import Simulation
 
+            find_micropython(Terminal())
             own = user_data_path("meatnose", appauthor=False) / "simulated-unit"
             state = state or (beside(dataset, "unit") if dataset else own)
             unit = stack.enter_context(SimulatedUnit(state, load_board(board) if board else None))
