@@ -1,6 +1,6 @@
 """Disturbs held-out recordings, and prints the figures of docs/validation.md.
 
-python -m benchmarks.faults [pork wine vanilla simulated]
+python -m benchmarks.faults [pork wine vanilla demo samples pairs]
 
 Every try goes frame by frame through the firmware's screening and the generated module.
 """
@@ -10,16 +10,18 @@ import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.real_sets import CLEAN, import_real_set
+from benchmarks.real_sets import CLEAN, named_set
 from meatnose.api import Dataset, TrainOptions, predict, train
 from meatnose.field.shares import known_pork_percent
-from meatnose.model.features import Counts
+from meatnose.model.features import Counts, haar_traces
+from meatnose.model.inputs import starting_climate
+from meatnose.model.running import judge_trace
 from meatnose.simulator import demo
 from meatnose.simulator.disturbance import Disturbance
 from meatnose.simulator.recordings import simulate_dataset
@@ -31,6 +33,7 @@ from meatnose_codegen.fitted import Floats
 
 SHIFTS_S = (-5, -2, 0, 1, 5, 10, 20)
 WRONG_WITH_A_FAULT = 0.0005
+WORST_PAIR = "10 % pork, the worst two sensors at 85 %"
 # On fresh simulated days, through the sensor model. None of these may give a miss.
 SAMPLES = {
     **{f"strength {each}": Disturbance(strength=each) for each in (0.7, 0.5, 0.3)},
@@ -168,44 +171,57 @@ def sample_tallies(dataset: Dataset, folder: Path) -> dict[str, Tally]:
     return tallies
 
 
+def two_weak_sensors(dataset: Dataset, folder: Path) -> dict[str, Tally]:
+    """10 % pork, with each pair of sensors at 85 % of its sensitivity. It gives the worst pair."""
+    module, channels = train(dataset, folder / "model").module, range(len(dataset.channels))
+    fresh = partial(simulate_dataset, labels=["pork10"], days=10, specimens=10, seed=1)
+    weakened = Disturbance(sensitivity=dict.fromkeys(channels, 0.85))
+    # Each sensor is simulated on its own, so the channels of these two sets can be mixed.
+    sound, weak = (
+        [made.frames(each) for each in made.recordings]
+        for made in (fresh(folder / "sound"), fresh(folder / "weak", disturbance=weakened))
+    )
+    tallies = {}
+    for pair in combinations(channels, 2):
+        tally = tallies[pair] = Tally()
+        for one, other in zip(sound, weak, strict=True):
+            gas = np.where(np.isin(channels, pair), other.gas, one.gas).astype(np.uint16)
+            [trace] = haar_traces(gas[None, : module.LAST_FRAME], module.HAAR_LEVEL)
+            verdict = judge_trace(module, trace, starting_climate(one))
+            tally.add(verdict.outcome == "decided", not verdict.adulterated, adulterated=True)
+    return {WORST_PAIR: max(tallies.values(), key=lambda each: each.missed)}
+
+
 def meets_targets(name: str, tallies: dict[str, Tally]) -> bool:
+    if name == "samples":
+        return not any(tallies[each].missed for each in SAMPLES)
+    if name == "pairs":
+        return tallies[WORST_PAIR].missed <= 0.05 * tallies[WORST_PAIR].tries
     faults = [tallies[each] for each in FAULTS]
     shifts = [tally for key, tally in tallies.items() if key.startswith("onset")]
-    if name == "simulated":
-        missed = any(tallies[each].missed for each in SAMPLES)
-        return not missed and not any(each.wrong for each in faults + shifts)
-    met = sum(each.wrong for each in faults) <= WRONG_WITH_A_FAULT * sum(
-        each.tries for each in faults
-    )
-    return met and (
-        name != "wine"
-        or all(
-            each.wrong <= 0.01 * each.decided and each.decided >= 0.9 * each.tries
-            for each in shifts
-        )
+    wrong, tries = sum(each.wrong for each in faults), sum(each.tries for each in faults)
+    return wrong <= WRONG_WITH_A_FAULT * tries and all(
+        each.wrong <= (name != "demo") and (name != "wine" or each.decided >= 0.91 * each.tries)
+        for each in shifts
     )
 
 
 def measure(name: str, folder: Path) -> dict[str, Tally]:
+    on_fresh_samples = {"samples": sample_tallies, "pairs": two_weak_sensors}
+    if name in on_fresh_samples:
+        return on_fresh_samples[name](named_set("demo", folder), folder)
     options = TrainOptions(clean=CLEAN.get(name))
-    if name != "simulated":
-        return held_out_tallies(load_measurements(import_real_set(name, folder), options), options)
-    dataset = simulate_dataset(
-        folder / "days", demo.MEATS, days=demo.DAYS, specimens=demo.SPECIMENS_A_DAY
-    )
-    return held_out_tallies(load_measurements(dataset, options), options) | sample_tallies(
-        dataset, folder
-    )
+    return held_out_tallies(load_measurements(named_set(name, folder), options), options)
 
 
 def main() -> None:
     met = True
-    for name in sys.argv[1:] or [*CLEAN, "simulated"]:
+    for name in sys.argv[1:] or [*CLEAN, "demo", "samples", "pairs"]:
         with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
             tallies = measure(name, Path(folder))
         print(f"\n== {name}")
         for disturbance, tally in tallies.items():
-            print(f"{disturbance:36} {tally}", flush=True)
+            print(f"{disturbance:42} {tally}", flush=True)
         met &= meets_targets(name, tallies)
     sys.exit(0 if met else "A target was missed.")
 

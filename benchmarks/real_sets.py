@@ -1,6 +1,7 @@
 """The real recordings as data sets. MEATNOSE_DATA names the folder that holds them."""
 
 import os
+import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -9,8 +10,12 @@ import numpy as np
 
 from meatnose.dataset import Dataset, edit_dataset, load_dataset
 from meatnose.importing import ImportOptions, import_logs
+from meatnose.simulator import demo
+from meatnose.simulator.recordings import simulate_dataset
 
 CLEAN = {"pork": ["S000"], "wine": None, "vanilla": None}
+# Other people's rigs, which are already imported.
+PANEL = ("solvents", "solvents-phases", "pineapple", "quartz-4", "quartz-6", "smellnet", "drinks")
 
 _WINE_COLUMNS = ("humidity", "temperature", *(f"s{number}" for number in range(1, 7)))
 _PORK_COLUMNS = (
@@ -58,6 +63,19 @@ def import_real_set(name: str, folder: Path) -> Dataset:
     files = sorted(real_data().glob(pattern), key=lambda file: (file.parent, len(file.name), file))
     import_logs(files, folder / name, options)
     return load_dataset(folder / name)
+
+
+def copy_panel_set(name: str, folder: Path) -> Dataset:
+    return load_dataset(shutil.copytree(real_data() / "panel" / name, folder / name))
+
+
+def named_set(name: str, folder: Path) -> Dataset:
+    """A real set, or the demo's simulated one."""
+    if name != "demo":
+        return import_real_set(name, folder)
+    return simulate_dataset(
+        folder / name, demo.MEATS, days=demo.DAYS, specimens=demo.SPECIMENS_A_DAY
+    )
 
 
 def ten_times(usual: Dataset, out: Path) -> Dataset:
