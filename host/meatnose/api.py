@@ -49,7 +49,9 @@ def train(
     """Evaluate on held-out groups, fit to everything, and write the model folder `out`."""
     out, options = Path(out), _with_identity(dataset, options or TrainOptions())
     check_destination(out)
-    measured = load_measurements(dataset, options)
+    measured = load_measurements(
+        dataset.reading_once() if dataset.unit_counts else dataset, options
+    )
     histories = read_histories(dataset.path, measured.selection.sides)
     model = train_model(measured, histories, out, options, front_end)
     save_model(model, model_report(model.card, measured, unit_names(dataset.path)))
@@ -64,6 +66,7 @@ def calibrate(
     if not options.unit:
         raise MeatnoseError("A calibration needs the unit that it is for.")
     check_destination(out)
+    dataset = dataset.reading_once()
     roles = assign_roles(dataset, options.unit, options.since)
     options = replace(options, unit=None, since=None)
     source = load_source(dataset, roles, options)

@@ -1,9 +1,10 @@
 """Opening a data set."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 
@@ -35,6 +36,8 @@ FORMAT = StoredFormat("version", [_add_purpose, _add_left_out])
 DESCRIPTION_FILE = "dataset.json"
 INDEX_FILE = "index.csv"
 RECORDINGS_FOLDER = "recordings"
+# So many of a unit's recordings take about 200 MB.
+_KEPT_RECORDINGS = 1000
 
 
 class Description(BaseModel):
@@ -59,10 +62,15 @@ class Dataset:
     recordings: tuple[Recording, ...]  # in the order in which they were added
     unit_counts: bool  # the values are a unit's own counts, not another rig's units
     files: Mapping[str, Path] = field(repr=False)  # by the recording's name
+    read: Callable[[Path, int], Frames] = field(default=read_frames, repr=False, compare=False)
+
+    def reading_once(self) -> "Dataset":
+        """The same data set, for work that would otherwise read a recording several times."""
+        return replace(self, read=lru_cache(_KEPT_RECORDINGS)(read_frames))
 
     def frames(self, recording: Recording) -> Frames:
         path = self.files[recording.name]
-        frames = read_frames(path, len(self.channels))
+        frames = self.read(path, len(self.channels))
         if len(frames.time_s) != recording.frames:
             raise MeatnoseError(
                 f"{self.path / INDEX_FILE} gives {recording.name!r} {recording.frames} frames, "

@@ -2,7 +2,11 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
+from meatnose.training.inputs.broken import could_be_at_fault, is_at_fault
 from tests.support.cli import run_json
 from tests.support.training import QUICK, answers, with_gas
 
@@ -97,3 +101,15 @@ def test_a_fault_names_no_label(trained, specimens, tmp_path):
     for row in run_json("predict", trained, with_gas(specimens, tmp_path / "dead", unplug).path):
         assert (row["outcome"], row["reason"], row["seconds"]) == ("fault", "dead", 2)
         assert (row["predicted"], row["adulterated"], row["scores"]) == (None, None, [])
+
+
+@given(
+    steps=arrays(np.int64, (24, 2), elements=st.sampled_from([0, 0, 0, 1, -1, 16, 400, -400])),
+    start=st.sampled_from([10, 7000, 19_500]),
+    stuck=st.integers(3, 24),
+)
+def test_the_quick_look_at_a_recording_misses_no_fault_that_a_unit_finds(steps, start, stuck):
+    counts = (start + steps.cumsum(axis=0)).clip(0, 20_000).astype(np.uint16)
+    limits = 12, 19_600, stuck, 2400
+    for column, suspected in enumerate(could_be_at_fault(counts, limits)):
+        assert suspected or not is_at_fault(counts, column, limits)

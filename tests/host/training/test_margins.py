@@ -1,5 +1,7 @@
 """The reject option, on leads that the tests write down themselves."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,10 +10,11 @@ from hypothesis import strategies as st
 from meatnose.training.fitting.margins import (
     RISK,
     Answers,
-    clean_margins,
     distance_limits,
+    never_falling,
     rank_margins,
     suspects_among,
+    with_floor,
 )
 
 COUNT = 200
@@ -62,8 +65,16 @@ def test_the_verdicts_that_pass_stay_within_the_risk(seed, count, error_rate):
     assert sum(wrong) <= RISK * len(wrong)
 
 
+def test_a_few_odd_recordings_do_not_set_the_limit_for_an_unknown_odour():
+    distances = np.where(np.arange(COUNT)[:, None] < 10, 900.0, 10.0)
+    held_out = replace(answers(spread_leads(), np.zeros((COUNT, 1))), distances=distances)
+    assert distance_limits(held_out).tolist() == [60]
+
+
 def test_the_margin_for_a_clean_verdict_never_falls_and_follows_the_hardest_clean_class():
     held_out = answers(spread_leads(5), np.zeros((COUNT, 5)))
     hard = np.arange(COUNT) < 45
-    margins = clean_margins(held_out, np.array([np.inf, 1, 5, np.inf, 2]), [hard, ~hard])
+    margins = never_falling(
+        with_floor(held_out, np.array([np.inf, 1, 5, np.inf, 2]), [hard, ~hard])
+    )
     assert margins.tolist() == pytest.approx([np.inf, 2.4, 5, np.inf, 5], abs=0.01)

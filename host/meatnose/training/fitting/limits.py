@@ -8,6 +8,7 @@ from meatnose.model.features import Counts, Integers, despike, responses
 from meatnose.model.parameters import Limits, Range, Windows
 from meatnose.model.scale import RAIL_MARGIN_COUNTS
 from meatnose.training.fitting.training_set import TrainingSet
+from meatnose.training.inputs.broken import flat_frames
 from meatnose.training.inputs.outliers import OUTLIER_SHARE
 from meatnose_firmware.screening import health
 
@@ -49,7 +50,7 @@ def health_limits(training: TrainingSet) -> tuple[Limits, ...]:
         least = max(_LEAST_STUCK_MS // period_ms, _LEAST_STUCK_FRAMES)
         # A slow rig's whole test may be shorter than that.
         least = min(least, max(counts.shape[1] // 2, _LEAST_STUCK_FRAMES // 5))
-        flattest = _typical_worst(_flat_frames(counts[is_measured]).max(axis=1))
+        flattest = _typical_worst(flat_frames(counts[is_measured]).max(axis=1))
         stuck = np.maximum(_FAULT_FACTOR * flattest, least)
         roughness = _roughness_limits(counts[is_measured], despiked[is_measured])
     columns = np.column_stack([floors, ceilings, stuck, roughness]).astype(np.int64)
@@ -117,13 +118,6 @@ def _typical_worst(per_recording: NDArray[np.signedinteger]) -> Integers:
     """So that a few faulty recordings in the data set do not make their fault count as healthy."""
     worst = np.quantile(per_recording, _NEARLY_ANY, axis=0, method="higher")
     return np.asarray(worst, dtype=np.int64)
-
-
-def _flat_frames(counts: Counts) -> NDArray[np.signedinteger]:
-    """For each reading, how many frames in a row have had it."""
-    frames = np.arange(counts.shape[1], dtype=np.int32)[:, None]
-    changed = np.diff(counts, axis=1, prepend=counts[:, :1]) != 0
-    return frames + 1 - np.maximum.accumulate(frames * changed, axis=1)
 
 
 def _peak_roughness(slopes: NDArray[np.signedinteger]) -> Integers:

@@ -23,11 +23,14 @@ _REFUSED_FOR_AN_ERROR = 2
 _REFUSED_FOR_HASTE = 4
 # The least margin, as a log-likelihood ratio. Views that barely agree guard against no fault.
 _LEAST_MARGIN = 1.0
-# NO PORK FOUND needs this share of a typical clean sample's lead, as a miss is the worse error.
-_CLEAN_LEAD_SHARE = 0.6
+# A verdict needs this share of its class's typical lead, since a steady error gives a small lead
+# that no held-out recording had. PORK FOUND is spared, as a strip or a laboratory follows it.
+_TYPICAL_LEAD_SHARE = 0.6
 # The share of held-out distances that pass, at the first checkpoint and at the last. An unknown
 # odour looks like a known one at first, so only the most typical get an early verdict.
 _TYPICAL_SHARES = (0.7, 0.99)
+# No limit is more than so many median distances, so that a few odd recordings cannot set it.
+_MOST_MEDIANS = 6
 
 
 @dataclass(frozen=True)
@@ -70,16 +73,15 @@ class Answers:
 
 
 def distance_limits(answers: Answers) -> Floats:
+    """Beyond these an odour is unknown."""
     count = answers.leads.shape[1]
     shares = np.linspace(*_TYPICAL_SHARES, count) if count > 1 else _TYPICAL_SHARES[1:]
-    return np.array(
-        [
-            np.quantile(distances[judged], share, method="higher") if judged.any() else 0
-            for distances, judged, share in zip(
-                answers.distances.T, answers.is_judged.T, shares, strict=True
-            )
-        ]
-    )
+    limits = np.zeros(count)
+    for index, share in enumerate(shares):
+        if len(own := answers.distances[answers.is_judged[:, index], index]):
+            usual = np.quantile(own, share, method="higher")
+            limits[index] = min(usual, _MOST_MEDIANS * np.median(own))
+    return limits
 
 
 def rank_margins(answers: Answers, limits: Floats) -> Floats:
@@ -98,18 +100,22 @@ def rank_margins(answers: Answers, limits: Floats) -> Floats:
         share += 1 / len(passes)
 
 
-def clean_margins(answers: Answers, margins: Floats, clean_classes: Iterable[Mask]) -> Floats:
-    """The margins for NO PORK FOUND, which never fall as the unit waits.
+def with_floor(answers: Answers, margins: Floats, classes: Iterable[Mask]) -> Floats:
+    """The margins, raised to a share of the hardest class's lead at the first open checkpoint."""
+    first = int(np.isfinite(margins).argmax())
+    leads = (answers.leads[own & answers.is_judged[:, first], first] for own in classes)
+    typical = min((float(np.median(each)) for each in leads if len(each)), default=0)
+    return np.maximum(margins, _TYPICAL_LEAD_SHARE * typical)
+
+
+def never_falling(margins: Floats) -> Floats:
+    """For NO PORK FOUND, which waiting must not make easier to reach.
 
     Noise averages out with time, and a steady error does not. So if this margin fell, a sample
     that two weak sensors had moved a little towards clean would pass in the end.
     """
     is_open = np.isfinite(margins)
-    first = int(is_open.argmax())
-    leads = (answers.leads[own & answers.is_judged[:, first], first] for own in clean_classes)
-    typical = min((float(np.median(each)) for each in leads if len(each)), default=0)
-    least = np.where(is_open, np.maximum(margins, _CLEAN_LEAD_SHARE * typical), 0)
-    return np.where(is_open, np.maximum.accumulate(least), np.inf)
+    return np.where(is_open, np.maximum.accumulate(np.where(is_open, margins, 0)), np.inf)
 
 
 def suspects_among(answers: Answers, trusted: Mask) -> Mask:

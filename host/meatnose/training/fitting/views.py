@@ -10,10 +10,11 @@ from meatnose.model.parameters import Windows
 from meatnose.training.fitting.estimators import Candidate, fit_distributions
 from meatnose.training.fitting.margins import (
     Answers,
-    clean_margins,
     distance_limits,
+    never_falling,
     rank_margins,
     suspects_among,
+    with_floor,
 )
 from meatnose.training.fitting.search import view_candidates
 from meatnose.training.fitting.training_set import TrainingSet
@@ -31,7 +32,7 @@ class Guard:
 
     candidate: Candidate
     margins: Floats  # infinite where it is closed
-    clean_margins: Floats
+    clean_margins: Floats  # those of NO PORK FOUND
     distance_limits: Floats
     best_checkpoint: int
     suspects: dict[int, int]  # the row of each, and the class that it looks like
@@ -57,9 +58,14 @@ def fit_guard(training: TrainingSet, options: TrainOptions) -> Guard:
     looks_like = answers.labels[is_suspect, best]
     suspects = dict(zip(training.rows[is_suspect].tolist(), looks_like.tolist(), strict=True))
     margins = rank_margins(of_trusted, limits)
-    clean = np.flatnonzero(training.measured.class_is_clean)
-    for_clean = clean_margins(of_trusted, margins, (training.classes[trusted] == n for n in clean))
-    return Guard(candidate, margins, for_clean, limits, best, suspects)
+    is_clean = training.measured.class_is_clean
+    floored = (
+        np.flatnonzero(is_clean) if is_clean.any() else set(training.classes[~training.is_stranger])
+    )
+    raised = with_floor(of_trusted, margins, (training.classes[trusted] == n for n in floored))
+    if not is_clean.any():
+        margins = raised
+    return Guard(candidate, margins, never_falling(raised), limits, best, suspects)
 
 
 def view_windows(measured: Measurements, recipe: Recipe, checkpoint: int) -> Windows:
