@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from benchmarks.real_sets import import_real_set
+from benchmarks.real_sets import PANEL, copy_panel_set, import_real_set
 from meatnose.dataset import load_dataset
 from tests.support.cli import run_json
 from tests.support.training import with_gas
@@ -31,10 +31,10 @@ def train(real_data, tmp_path):
 def test_pork_and_beef(train, tmp_path):
     result, held_out = train("pork", "--clean", "S000")
     assert held_out["grouped_by"] == "block"
-    assert held_out["accuracy"] >= 0.90
+    assert held_out["accuracy"] >= 0.89
     assert held_out["missed"] == 0
-    assert held_out["false_alarms"] <= 1 / 60
-    assert held_out["decided"] >= 0.92
+    assert held_out["false_alarms"] == 0
+    assert held_out["decided"] >= 0.96
     assert held_out["median_seconds"] <= 10
     assert "no delay phase" in result["reasons"][0]
 
@@ -58,7 +58,7 @@ def test_wine(train):
     assert held_out["grouped_by"] == "specimen"
     assert held_out["accuracy"] >= 0.96
     assert held_out["wrong"] <= 0.01
-    assert held_out["decided"] >= 0.93
+    assert held_out["decided"] >= 0.91
     assert held_out["median_seconds"] <= 5
     for kind in ("early_onset", "late_onset"):
         moved = result["disturbed"][kind]
@@ -70,3 +70,16 @@ def test_wine(train):
 def test_vanilla(train):
     _, held_out = train("vanilla")
     assert held_out["wrong"] * held_out["decided"] <= 2 / 70
+
+
+def test_few_verdicts_are_wrong_on_other_peoples_rigs(real_data, tmp_path):
+    labels = [
+        label
+        for name in PANEL
+        for label in run_json(
+            "train", copy_panel_set(name, tmp_path).path, "--out", tmp_path / "model"
+        )["held_out"]["labels"]
+    ]
+    decided, wrong = (sum(each[key] for each in labels) for key in ("decided", "wrong"))
+    assert decided >= 200
+    assert wrong <= 0.03 * decided

@@ -21,6 +21,8 @@ _REFUSED_FOR_AN_ERROR = 2
 # So many more are refused for each error that a checkpoint makes and the best one does not, since
 # waiting for the best one costs only time.
 _REFUSED_FOR_HASTE = 4
+# A checkpoint that would refuse more than this is closed, since the rest may have passed by luck.
+_MOST_REFUSED = 0.75
 # The least margin, as a log-likelihood ratio. Views that barely agree guard against no fault.
 _LEAST_MARGIN = 1.0
 # A verdict needs this share of its class's typical lead, since a steady error gives a small lead
@@ -64,10 +66,10 @@ class Answers:
         return np.vstack([leads, np.full(leads.shape[1], np.inf)])
 
     def margins_that_refuse(self, shares: Floats) -> Floats:
-        """Infinite where nothing would be left."""
+        """They are infinite where a checkpoint is closed."""
         counts = self.is_judged.sum(axis=0)
         ranks = np.ceil(np.round(shares * counts, 6)).astype(np.intp)
-        ranks = np.where(ranks + 1 < counts, ranks, counts)
+        ranks = np.where((shares <= _MOST_REFUSED) & (ranks + 1 < counts), ranks, counts)
         margins: Floats = self._sorted_leads[ranks, np.arange(len(ranks))]
         return np.maximum(margins, _LEAST_MARGIN)
 
