@@ -15,8 +15,8 @@ from meatnose.link import connection
 from meatnose.simulator.disturbance import Disturbance
 from meatnose.simulator.recordings import simulate_dataset
 from meatnose_firmware.log import decoding
-from tests.support.bench import TIMING, bench_at
-from tests.support.cli import refusal, run_json
+from tests.support.bench import TIMING, bench_at, fill_storage
+from tests.support.cli import refusal, run, run_json
 from tests.support.models import altered
 from tests.support.report_page import ReportPage
 from tests.support.unit_log import log_line
@@ -297,3 +297,18 @@ def test_a_models_own_word_is_pulled_with_its_verdicts(screening, out, models):
 
     (row,) = read_csv(out / "verdicts.csv")
     assert (row["verdict"], row["finds"]) == ("SPOILAGE FOUND (TRIAL)", "SPOILAGE")
+
+
+@pytest.mark.slow
+def test_a_pull_and_the_report_name_the_tests_that_a_full_log_left_unsaved(used, out, tmp_path):
+    fill_storage(used.unit, tmp_path, free_blocks=2)
+    numbers = [used.operator.test("beef")["test"] for _ in range(2)]
+    used.operator.wait_until_idle()
+    with used.plugged_in() as port:
+        assert used.log_files()
+        told = run("pull", "--port", port, "--out", out).stderr
+    saved = {int(row["test"]) for row in read_csv(out / "verdicts.csv")}
+
+    assert not saved.intersection(numbers)
+    assert f"NOT SAVED: 2 (test {numbers[0]}-{numbers[1]})" in told
+    assert "tests went unsaved: 2" in run("report", out, "--out", out / "report.html").stdout

@@ -138,6 +138,10 @@ def errors(visits, name, strip):
     return [f"{wrong} of {wrong + right}", f"{math.ceil(round(100 * bound, 6))} %"]
 
 
+def dated(model):
+    return f"{model} (since {DAYS[0]})"
+
+
 def assert_rows(table, rows):
     assert sorted(table[1:]) == sorted([*map(str, row)] for row in rows)
 
@@ -160,12 +164,12 @@ def test_every_number_on_the_page_is_what_happened(week):
     assert_rows(sellers_by_day, [[p, s, *history(visits, place=p, seller=s)] for p, s in suspects])
     judged = {}
     for each in visits:
-        judged.setdefault((each.place, units[each.name][1]), []).append(each)
+        judged.setdefault((each.place, dated(units[each.name][1])), []).append(each)
     assert_rows(models, [[*key, *totals(own)] for key, own in judged.items()])
 
     rows = []
     for name, age in zip(NAMES, EVIDENCE_AGES, strict=True):
-        identity, model, _ = units[name]
+        identity, model = units[name][0], dated(units[name][1])
         own, is_first = [each for each in visits if each.name == name], name == "Anggrek"
         figures = {
             "tests": 7,
@@ -197,10 +201,14 @@ def test_every_number_on_the_page_is_what_happened(week):
     assert_rows(page.tables["Units"][0], rows)
 
     waiting = [each for each in visits if each.said and each.strip is None]
-    (listed,) = page.tables["Findings that await confirmation"]
+    listed, unsure = page.tables["Samples that await a result"]
     assert_rows(
         [[time[:10], *rest] for time, *rest in listed],
         [[each.day, each.name, each.test, each.place, each.seller] for each in waiting],
+    )
+    assert_rows(
+        [row[1:3] for row in unsure],
+        [[v.name, v.test] for v in visits if v.outcome == "unsure" and v.strip is None],
     )
     assert page.json["tests"] == 21
     assert {name: [each["tests"], each["found"]] for name, each in page.json["places"].items()} == {
@@ -214,7 +222,7 @@ def test_every_number_on_the_page_is_what_happened(week):
         named = (line for line in duties.splitlines() if line.startswith(f"{each.name} missed"))
         assert any(f"(test {each.test})" in line for line in named) == is_miss
     assert f"Kenanga: its model's last day is {TODAY + timedelta(5)}." in duties
-    assert f"Melati: on {DAYS[-1]} its clean air read outside the trained range on s3." in duties
+    assert f"{DAYS[-1]} its clean air read outside the trained range on MQ-6 (sensor 3)." in duties
 
     shown = ReportPage(page.path)
     assert str(units["Melati"][2]) in shown.plot_text and not shown.links
@@ -230,4 +238,4 @@ def test_every_number_on_the_page_is_what_happened(week):
     assert (facts["Place"], facts["Seller"]) == (test.place, test.seller)
     assert (facts["Time"][:10], facts["Model's status"]) == (str(test.day), "validated")
     assert facts["Unit"] == f"{test.name} ({units[test.name][0]})"
-    assert {"s1", "s8"} <= set(ReportPage(record.path).plot_text)
+    assert {"MQ-2 (sensor 1)", "MQ-138 (sensor 8)"} <= set(ReportPage(record.path).plot_text)
