@@ -10,7 +10,7 @@ from meatnose.boards import files as board_files
 from meatnose.boards import load_board
 from meatnose.dataset import edit_dataset, load_dataset, store
 from meatnose.errors import MeatnoseError
-from meatnose.field import journal
+from meatnose.field.journal import schema
 from meatnose.files.spreadsheet import read_csv
 from meatnose.flashing import survey
 from meatnose.image import layout
@@ -112,12 +112,12 @@ def test_a_reader_that_meets_an_upgrade_does_not_upgrade_twice(dataset, add_vers
 
 def test_a_journal_is_upgraded_once(dataset):
     def later(document):
-        document["database"].execute("UPDATE verdicts SET seconds = seconds + 4")
+        document["database"].query("UPDATE verdicts SET seconds = seconds + 4")
         return document
 
     run_json("label", dataset, "--test", 7, "--label", "beef")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(journal.FORMAT, "upgrades", [*journal.FORMAT.upgrades, later])
+        patch.setattr(schema.FORMAT, "upgrades", [*schema.FORMAT.upgrades, later])
         for _ in range(2):
             assert [row.seconds for row in labelled_rows(dataset)] == [8, 12, 8, 12]
     assert "Upgrade meatnose" in refusal("label", dataset, "--test", 7, "--label", "pork")
