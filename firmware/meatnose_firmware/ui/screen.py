@@ -208,7 +208,7 @@ class Screen(Canvas):
         elif kind != "pork":
             lines += self.reason_lines(result.reason or "error", result.channel, label)
         if result.guess:
-            lines[3] = with_name(self._line("guess"), result.guess, WIDTH)
+            lines[2:] = [self._line("guess"), fitted(result.guess, WIDTH)]
         return lines
 
     def _control_lines(self, result: "Result") -> list[bytes]:

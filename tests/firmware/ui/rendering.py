@@ -29,7 +29,7 @@ CARD = {
     "test": ("insert", "sample", "remove"),
     "verdicts": ("pork", "no-pork-share", "no-pork-trial"),
     "no-verdict": ("unsure-unknown_odour", "fault-dead", "aborted"),
-    "models": ("no-pork-calibrated", "pork-own-word", "class"),
+    "models": ("no-pork-calibrated", "pork-own-word", "class", "guess"),
     "more": ("recent", "sensors", "sensors-fault"),
     "control": ("ready-control-due", "control-clean", "control-passed"),
     "control-trouble": ("control-shift", "control-failed", "ready-unsure"),

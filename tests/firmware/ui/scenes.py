@@ -117,6 +117,8 @@ SCENES = {
     },
     "control-failed": verdict(control("adulterated", False, "control_pair", is_failure=True)),
     "class": verdict(named_class("chicken")),
+    "guess": verdict(result("unsure", reason="margin", guess="coffee", trial="status")),
+    "guess-long": verdict(result("unsure", reason="unknown_odour", guess=LONG)),
     "class-medium": verdict(named_class("Cabernet 2019")),
     "class-long": verdict(named_class(LONG)),
     "class-other-script": verdict(named_class("牛肉 A")),

@@ -16,11 +16,12 @@ def simulate(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("trained")
-    dataset = simulate_dataset(folder / "days", LABELS, days=5, air_blanks=1, timing=TIMING)
-    run_json("train", dataset.path, "--out", folder / "model", *QUICK)
-    return folder / "model"
+def trained(made_once):
+    def make(folder):
+        dataset = simulate_dataset(folder / "days", LABELS, days=5, air_blanks=1, timing=TIMING)
+        run_json("train", dataset.path, "--out", folder / "model", *QUICK)
+
+    return made_once("trained on four meats", make) / "model"
 
 
 @pytest.fixture

@@ -3,22 +3,26 @@
 import numpy as np
 import pytest
 
+from meatnose.model import load_model
 from meatnose.simulator.disturbance import Disturbance
 from meatnose.simulator.recordings import simulate_dataset
 from tests.support.cli import run_json
 from tests.support.synthetic_sets import recording, response, write_dataset
 from tests.support.training import QUICK, answers, with_gas
 
+pytestmark = pytest.mark.slow
+
 MEATS = ("beef", "chicken", "pork10", "pork50", "pork")
 TIMING = (200, 100, 400, 0)
 
 
 @pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("disturbed")
-    dataset = simulate_dataset(folder / "days", MEATS, days=6, specimens=3, timing=TIMING)
-    run_json("train", dataset.path, "--out", folder / "model")
-    return folder / "model"
+def model(made_once):
+    def make(folder):
+        dataset = simulate_dataset(folder / "days", MEATS, days=6, specimens=3, timing=TIMING)
+        run_json("train", dataset.path, "--out", folder / "model")
+
+    return made_once("trained for disturbances", make) / "model"
 
 
 @pytest.fixture
@@ -77,7 +81,7 @@ def test_one_sensor_a_weak_sample_or_garlic_gives_no_wrong_verdict(disturbance, 
 
 
 def test_train_reports_its_disturbed_copies_and_the_exposed_cases(model):
-    card = run_json("train", model.parent / "days", "--out", model.parent / "again", *QUICK)
+    card = load_model(model).card.model_dump()
     kinds = {"early_onset", "late_onset", "gain", "sensitivity", "weak_sample"}
     assert set(card["disturbed"]) == kinds
     assert {(each["tries"], each["wrong"]) for each in card["disturbed"].values()} == {(180, 0)}

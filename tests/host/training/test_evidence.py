@@ -19,6 +19,9 @@ from tests.support.journal import add_test, open_table, save_table
 from tests.support.report_page import ReportPage
 from tests.support.training import rewritten, sliced
 
+# The rules themselves are tested on plain data, in tests/host/evidence.
+pytestmark = pytest.mark.slow
+
 LABELS = ("beef", "pork50", "pork")
 HOW = {
     "timing": (1000, 12, 12, 0),

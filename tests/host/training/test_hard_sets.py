@@ -68,6 +68,7 @@ def test_a_review_that_is_refused_changes_nothing(options, message, simulate):
     assert load_dataset(dataset.path).recordings == dataset.recordings
 
 
+@pytest.mark.slow
 def test_a_labelled_stranger_is_refused_and_is_no_part_of_the_figures(simulate, out):
     dataset = simulate("days", MEATS, days=4, **HOW)
     marinade = {"marinade": "pork75"}
@@ -84,6 +85,7 @@ def test_a_labelled_stranger_is_refused_and_is_no_part_of_the_figures(simulate, 
     assert run_json("replay", out, new.path) == run_json("predict", out, new.path)
 
 
+@pytest.mark.slow
 def test_a_short_recording_trains_the_checkpoints_that_it_reaches(simulate, out, tmp_path):
     whole = simulate("whole", MEATS, **HOW | {"timing": (1000, 12, 40, 0)})
 
@@ -110,6 +112,7 @@ def test_a_short_recording_trains_the_checkpoints_that_it_reaches(simulate, out,
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.slow
 def test_no_verdict_comes_by_luck_while_the_odour_has_hardly_built_up(seed, out, tmp_path):
     random, seconds = np.random.default_rng(seed), np.arange(0, 400, 4)[:, None]
     patterns = random.uniform(0.1, 0.9, (5, 8))
@@ -149,5 +152,5 @@ def test_a_day_that_failed_names_the_check_and_the_sensor(simulate, out):
     simulate_dataset(dataset.path, labels, days=1, first_day=5, disturbance=weak, **HOW)
     printed = " ".join(run("train", dataset.path, "--out", out).stdout.split())
     assert "Day day5: 0 of 8 decided, 0 wrong. In 8, the odour was unlike" in printed
-    assert "Compared with the other days, s3 responded less" in printed
+    assert "Compared with the other days, s3 responded less." in printed
     assert "s3 responded less" in ReportPage(out / "report.html").text

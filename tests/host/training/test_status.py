@@ -10,6 +10,8 @@ from meatnose.model import load_model
 from tests.support.cli import run_json
 from tests.support.training import QUICK, with_details
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def train(tmp_path):

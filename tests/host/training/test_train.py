@@ -28,6 +28,7 @@ def test_each_kind_trains_and_tells_new_specimens_apart(kind, simulate, tmp_path
         assert row["predicted"] == ("beef", "pork", "pork50")[np.argmax(row["scores"])]
 
 
+@pytest.mark.slow
 def test_the_same_data_gives_the_same_bytes(simulate, tmp_path):
     dataset = simulate("days").path
     shutil.copytree(dataset, tmp_path / "moved")
@@ -67,6 +68,7 @@ def test_the_recipe_can_be_given(simulate, tmp_path):
     ],
     ids=["volts", "signed", "decades"],
 )
+@pytest.mark.slow
 def test_another_rigs_units_are_scaled(scale, change, simulate, tmp_path):
     dataset = with_gas(simulate("days"), tmp_path / "rig", change, unit_counts=False)
     result = run_json("train", dataset.path, "--out", tmp_path / "model", *QUICK)
@@ -75,6 +77,7 @@ def test_another_rigs_units_are_scaled(scale, change, simulate, tmp_path):
     assert not {"dead", "saturated"} & set(result["held_out"]["undecided"])
 
 
+@pytest.mark.slow
 def test_the_rate_of_a_recording_never_reaches_the_model(simulate, tmp_path):
     def slow_down_one_class(recording, frames):
         step = 4 if recording.label == "slow" else 1
@@ -91,6 +94,7 @@ def test_the_rate_of_a_recording_never_reaches_the_model(simulate, tmp_path):
     assert any("length or rate" in warning for warning in result["warnings"])
 
 
+@pytest.mark.slow
 def test_pulled_traces_train_and_get_the_verdicts_of_their_frames(simulate, tmp_path):
     def every_other_as_trace(recording, frames):
         return (recording, frames) if recording.test % 2 else as_trace(recording, frames)

@@ -48,6 +48,7 @@ def test_doubt_between_mixtures_is_still_pork(trained, simulate):
     assert np.mean([row["adulterated"] is True for row in rows]) >= 0.8
 
 
+@pytest.mark.slow
 def test_doubt_about_pork_is_unsure(simulate, tmp_path):
     overlapping = simulate("faint", ("beef", "pork4"), days=5, specimens=30)
     held_out = run_json("train", overlapping.path, "--out", tmp_path / "model", *QUICK)["held_out"]

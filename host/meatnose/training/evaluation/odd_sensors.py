@@ -28,8 +28,9 @@ def odd_sensors(measured: Measurements) -> dict[tuple[str | None, str | None], t
     found: dict[tuple[str | None, str | None], tuple[str, ...]] = {}
     for day, own in days.items():
         oddness: dict[str, float] = {}
-        for words, values in clues:
-            deviations = _deviations(values[rows], measured.classes[rows], np.isin(rows, own))
+        for words, values, is_relative in clues:
+            is_today = np.isin(rows, own)
+            deviations = _deviations(values[rows], measured.classes[rows], is_today, is_relative)
             for channel, size in zip(measured.selection.channels, deviations, strict=True):
                 phrase = f"{channel} {words[int(size > 0)]}"
                 oddness[phrase] = max(abs(size), oddness.get(phrase, 0))
@@ -38,28 +39,33 @@ def odd_sensors(measured: Measurements) -> dict[tuple[str | None, str | None], t
     return found
 
 
-def _clues(measured: Measurements) -> list[tuple[tuple[str, str], Floats]]:
-    """Each is the words for too low and too high, and a value by recording and channel."""
+def _clues(measured: Measurements) -> list[tuple[tuple[str, str], Floats, bool]]:
+    """Each is the words for too low and too high, and a value by recording and channel.
+
+    Its flag says whether a channel is compared with the recording's other channels.
+    """
     recipe = Recipe(measured.correction, ("mean",), 1)
     features = measured.features(recipe, measured.schedule.checkpoints[-1])
     levels = features.astype(np.float64) - LOG_ZERO
     if not measured.schedule.baseline:
-        return [(("read lower", "read higher"), levels)]
+        return [(("read lower", "read higher"), levels, False)]
     responses, words = levels * np.sign(levels.mean(axis=0)), ("responded less", "responded more")
     in_air = ("read lower in clean air", "read higher in clean air")
-    clues = [(in_air, measured.baselines.astype(float)), (words, responses)]
+    clues = [(in_air, measured.baselines.astype(float), False), (words, responses, False)]
     if responses.shape[1] >= _FEWEST_FOR_A_PATTERN:
         # Specimens vary in strength, which would hide one sensor that has changed.
-        clues.append((words, responses - responses.mean(axis=1, keepdims=True)))
+        clues.append((words, responses, True))
     return clues
 
 
-def _deviations(values: Floats, classes: Indices, is_today: Mask) -> Floats:
+def _deviations(values: Floats, classes: Indices, is_today: Mask, is_relative: bool) -> Floats:
     """By channel, today's median distance from each label's usual value on the other days."""
     residuals = np.full(values.shape, np.nan)
     for label in np.unique(classes[~is_today]):
         own = classes == label
         residuals[own] = values[own] - values[own & ~is_today].mean(axis=0)
+    if is_relative:
+        residuals -= np.median(residuals, axis=1, keepdims=True)
     today = residuals[is_today & ~np.isnan(residuals[:, 0])]
     if not len(today):
         return np.zeros(values.shape[1])
