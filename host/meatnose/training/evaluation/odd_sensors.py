@@ -10,7 +10,8 @@ from meatnose.training.inputs.measurements import Measurements
 from meatnose_codegen.fitted import Floats
 from meatnose_firmware.screening.features import LOG_ZERO
 
-# A sensor is named if its day lies this many standard deviations from the other days.
+# A sensor is named if its day lies this many standard deviations from the other days, and is
+# at least half as odd as the oddest.
 _ODD_DEVIATIONS = 3
 _MOST_NAMED = 3
 # It takes three channels for the others to show what is usual for one.
@@ -34,7 +35,8 @@ def odd_sensors(measured: Measurements) -> dict[tuple[str | None, str | None], t
             for channel, size in zip(measured.selection.channels, deviations, strict=True):
                 phrase = f"{channel} {words[int(size > 0)]}"
                 oddness[phrase] = max(abs(size), oddness.get(phrase, 0))
-        odd = [phrase for phrase, size in oddness.items() if size > _ODD_DEVIATIONS]
+        least = max(_ODD_DEVIATIONS, max(oddness.values()) / 2)
+        odd = [phrase for phrase, size in oddness.items() if size > least]
         found[day] = tuple(sorted(odd, key=lambda phrase: -oddness[phrase])[:_MOST_NAMED])
     return found
 
