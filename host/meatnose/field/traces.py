@@ -38,7 +38,7 @@ def held_entries(row: VerdictRow | None, entry: Entry | None) -> Entries:
     entries = row.entries() if row else {}
     if not entry:
         return entries
-    recorded = RECORDING_FORM.dump_python(entry.recording, mode="json", exclude={"name"})
+    recorded: Entries = RECORDING_FORM.dump_python(entry.recording, mode="json", exclude={"name"})
     if entry.recording.specimen == entry.recording.name and (row or entry.recording.is_test):
         recorded["specimen"] = None  # A trace is its own specimen until someone names one.
     cells = {OWN_IN_INDEX + heading: cell for heading, cell in entry.user_cells.items() if cell}

@@ -130,6 +130,9 @@ def from_log(row: Mapping[str, Any], unit: str, simulated: bool) -> VerdictRow:
         humidity=in_whole_units(row["humidity_dpct"]),
         simulated=simulated,
         control=row["control"],
-        **{key: row.get(key) for key in ("finds", "passed", "adjusted_by", "shifts")},
-        **{key: row[key] for key in same},
+        **{
+            key: row[key]
+            for key in (*same, "finds", "passed", "adjusted_by", "shifts")
+            if key in row
+        },
     )

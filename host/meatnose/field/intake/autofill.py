@@ -28,7 +28,8 @@ def series_in(column: Sequence[Cell]) -> Iterator[list[Cell]]:
 
 def filled_labels(column: Sequence[Cell], known: Collection[str]) -> dict[int, str]:
     """The rows whose label is new and continues a series, each with the label that began it."""
-    keys, filled = set(map(spelling_key, known)), {}
+    keys = set(map(spelling_key, known))
+    filled: dict[int, str] = {}
     for series in series_in(column):
         old = [cell for cell in series if spelling_key(cell[1]) in keys]
         # Dragging a cell upwards counts down, so a series may also end at the cell that was typed.

@@ -6,10 +6,15 @@ from dataclasses import replace
 from meatnose.field.changes import Change, Conflict, Subject, standing
 from meatnose.field.journal import schema
 from meatnose.field.journal.base import JournalBase
-from meatnose.field.journal.schema import CHANGE_COLUMNS
+from meatnose.field.journal.schema import CHANGE_COLUMNS, StoredChange
 
 _LAST_NUMBER = (1 << 63) - 1
 _SELECT_CHANGES = f"SELECT {', '.join(CHANGE_COLUMNS)} FROM changes"
+_OF_A_UNIT = f"{_SELECT_CHANGES} WHERE key IS NULL AND recording IS NULL AND unit = ?"
+_OF_A_TEST = (
+    f"{_SELECT_CHANGES} WHERE key = ?"
+    f" UNION ALL {_SELECT_CHANGES} WHERE key IS NULL AND recording = ?"
+)
 _INSERT_CHANGE = (
     f"INSERT INTO changes ({', '.join(CHANGE_COLUMNS[1:])}, is_merged)"
     f" VALUES ({', '.join('?' * len(CHANGE_COLUMNS))})"
@@ -25,10 +30,18 @@ class ChangeQueries(JournalBase):
 
     def history(self, subject: Subject) -> list[Change]:
         """In the order in which this journal got them."""
+        return [schema.parse_change(each) for each in self.stored_history(subject)]
+
+    def stored_history(self, subject: Subject) -> list[StoredChange]:
+        """A merge compares and copies most histories without reading them."""
         if not subject.key and not subject.recording:
-            return self._changes("key IS NULL AND recording IS NULL AND unit = ?", subject.unit)
-        about = "key = ? OR (key IS NULL AND recording = ?)"
-        return self._changes(about, subject.key, subject.recording)
+            return sorted(self._query(_OF_A_UNIT, subject.unit))
+        return sorted(self._query(_OF_A_TEST, subject.key, subject.recording))
+
+    def copy_history(self, key: str, history: list[StoredChange]) -> None:
+        """Add another journal's changes, as those of our verdict with this key."""
+        for _, time, unit, test, _, _, *rest in history:
+            self._query(_INSERT_CHANGE, time, unit, test, key, None, *rest, True)
 
     def undoable(self, first: int = 1, last: int = _LAST_NUMBER) -> list[Change]:
         """The changes with these numbers that have not been undone."""

@@ -12,6 +12,7 @@ from meatnose.front_end import SILENT, FrontEnd
 # SQLite waits in C, where Python sees no Ctrl-C, so it is only ever allowed a short wait.
 _TRY_S = 0.25
 _LONGEST_WAIT_S = 30
+_CACHE_KB = 32_000  # The keys are in no order, so a long merge needs their whole index at hand.
 _CANNOT_WRITE = (
     sqlite3.SQLITE_READONLY,
     sqlite3.SQLITE_CANTOPEN,
@@ -74,6 +75,7 @@ def connect(target: Path | str, file: Path, front_end: FrontEnd = SILENT) -> Ite
         with closing(sqlite3.connect(target, timeout=_TRY_S, isolation_level=None)) as connection:
             database = Database(connection, file, front_end)
             database.query("PRAGMA fullfsync = ON")  # Without it, macOS does not flush the drive.
+            database.query(f"PRAGMA cache_size = -{_CACHE_KB}")
             yield database
     except sqlite3.DatabaseError as error:
         raise _explained(error, file) from None

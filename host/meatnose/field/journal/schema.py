@@ -20,10 +20,13 @@ FIELDS = tuple(VerdictRow.model_fields)
 # verdict `is_restored` if it came from a table, which a spreadsheet may have changed.
 VERDICT_COLUMNS = (*FIELDS, "line", "position", "is_restored")
 StoredVerdict = dict[str, Any]
+StoredChange = tuple[Any, ...]
 CHANGE_COLUMNS = (
     *("number", "time", "unit", "test", "key", "recording", "old", "new", "can_undo"),
     *("identity", "replaces", "sheet"),
 )
+
+_IDENTITY, _CAN_UNDO = map(CHANGE_COLUMNS.index, ("identity", "can_undo"))
 
 # The definition of each table's primary key, and its other columns.
 _TABLES = {
@@ -88,7 +91,7 @@ def is_current(database: Database) -> bool:
     if version_of(database) != FORMAT.version:
         return False
     stored = database.query("SELECT value FROM facts WHERE name = 'layout'").fetchone()
-    return stored == (_LAYOUT,)
+    return bool(stored == (_LAYOUT,))
 
 
 def upgrade(database: Database) -> None:
@@ -148,7 +151,12 @@ def store_change(change: Change) -> list[object]:
     return [values[name] for name in CHANGE_COLUMNS[1:]]
 
 
-def parse_change(stored: tuple[Any, ...]) -> Change:
+def marks_of(history: list[StoredChange]) -> set[tuple[str, bool]]:
+    """Each change's identity, and whether it can be undone. The rest is alike in all copies."""
+    return {(each[_IDENTITY], each[_CAN_UNDO]) for each in history}
+
+
+def parse_change(stored: StoredChange) -> Change:
     number, time, unit, test, key, recording, old, new, can_undo, identity, replaces, sheet = stored
     return Change(
         *(number, time, unit, test, key, recording, json.loads(old), json.loads(new)),

@@ -12,9 +12,16 @@ from meatnose.dataset.names import spelling_key
 from meatnose.field.changes import NAME, Change, Subject, revision_of, standing
 from meatnose.field.entries import OF_THE_VERDICT_ALONE, JournalEditor
 from meatnose.field.journal import Journal, StoredVerdict
-from meatnose.field.journal.schema import FIELDS, parse_verdict, store_verdict
+from meatnose.field.journal.schema import (
+    FIELDS,
+    StoredChange,
+    marks_of,
+    parse_change,
+    parse_verdict,
+    store_verdict,
+)
 from meatnose.field.merging.copy import Copy
-from meatnose.field.merging.histories import Joined, Side, adopted, join
+from meatnose.field.merging.histories import Joined, Side, join
 from meatnose.field.merging.recordings import RecordingMerger, renamed
 from meatnose.field.traces import held_entries
 from meatnose.field.verdicts import ENTERED, VerdictRow, is_entered
@@ -65,7 +72,7 @@ class Folding:
         self._editor.forget_shares()
 
     def _fold_verdict(self, other: Copy, theirs: StoredVerdict) -> None:
-        their_history = other.journal.history(_subject(theirs))
+        their_history = other.journal.stored_history(_subject(theirs))
         their_entry = self._their_entry(other, theirs["recording"])
         key, ours = self._journal.find_verdict(theirs)
         name = (ours and ours["recording"]) or self._name_of_trace(theirs)
@@ -78,26 +85,33 @@ class Folding:
             if not our_entry:
                 self._copy_history(subject, their_history)
                 return
-        our_history = self._journal.history(subject)
-        is_alike = ours == theirs and _marks(our_history) == _marks(their_history)
+        our_history = self._journal.stored_history(subject)
+        is_alike = ours == theirs and marks_of(our_history) == marks_of(their_history)
         if is_alike and name not in self._added and _has_nothing_new(their_entry, our_entry):
             return
         merged = _with_logged_fields(ours, theirs) if ours else theirs
         row, their_row = parse_verdict(merged), parse_verdict(theirs)
-        our_side = Side(our_history, held_entries(row if ours else None, our_entry))
+        our_side = Side(
+            [*map(parse_change, our_history)], held_entries(row if ours else None, our_entry)
+        )
         joined = self._join(
-            subject, our_side, Side(their_history, held_entries(their_row, their_entry))
+            subject,
+            our_side,
+            Side([*map(parse_change, their_history)], held_entries(their_row, their_entry)),
         )
         keeps_revision = row.revision == their_row.revision and not joined.added
         row = self._write(subject, row, joined, keeps_revision)
         if (merged := merged | store_verdict(row)) != ours:
             self._journal.overwrite(merged)
 
-    def _copy_history(self, subject: Subject, history: list[Change]) -> None:
+    def _copy_history(self, subject: Subject, history: list[StoredChange]) -> None:
         """For a test of which we knew nothing, so that there is nothing to weigh."""
-        added = [self._journal.add_change(adopted(each, subject), True) for each in history]
-        self.entries += len(added)
-        if len(added) > 1 and standing(subject, added).conflicts:
+        self._journal.copy_history(subject.key or "", history)
+        self.entries += len(history)
+        if (
+            len(history) > 1
+            and standing(subject, added := self._journal.history(subject)).conflicts
+        ):
             self._journal.mark_disputed(added[-1])
 
     def _fold_recording(self, other: Copy, their_name: str) -> None:
@@ -175,7 +189,10 @@ class Folding:
         if not name or name in self._names:
             return self._names.get(name or "")
         # They lack the trace itself. An erased unit may have used its name for another test here.
-        return None if self._journal.rows(test=theirs["test"], recording=name) else name
+        is_taken = self.recordings.holds(name) and self._journal.rows(
+            test=theirs["test"], recording=name
+        )
+        return None if is_taken else name
 
     def _their_entry(self, other: Copy, name: str | None) -> Entry | None:
         if not name or not (entry := other.index.get(name)):
@@ -190,10 +207,6 @@ class Folding:
 
 def _subject(verdict: StoredVerdict) -> Subject:
     return Subject(verdict["unit"], verdict["test"], verdict["key"], verdict["recording"])
-
-
-def _marks(history: list[Change]) -> set[tuple[str, bool]]:
-    return {(each.identity, each.can_undo) for each in history}
 
 
 def _has_nothing_new(theirs: Entry | None, ours: Entry | None) -> bool:

@@ -45,7 +45,7 @@ def join(
     history = {change.identity: change for change in ours.history}
     for change in incoming:
         if not (known := history.get(change.identity)):
-            history[change.identity] = journal.add_change(adopted(change, subject), is_merged=True)
+            history[change.identity] = journal.add_change(_adopted(change, subject), is_merged=True)
         elif known.can_undo and not change.can_undo:
             journal.mark_undone(known)
     changes = list(history.values())
@@ -59,7 +59,7 @@ def join(
     return Joined(changes, held | entries, len(changes) - len(ours.history), conflicts)
 
 
-def adopted(change: Change, subject: Subject) -> Change:
+def _adopted(change: Change, subject: Subject) -> Change:
     """Their change, under our key or name for its subject."""
     which = (subject.key, None if subject.key else subject.recording)
     if (change.key, change.recording) == which:

@@ -131,7 +131,7 @@ class RecordingMerger:
             editor.journal.remove_unlabelled(old)
         for old, (trace, file) in waiting.items():
             editor.unlabelled.describe(renamed(trace, names[old]), file.name)
-        listed = {old: found for old in names if (found := editor.index.find(old))}
+        listed = {old: each for old in names if (each := editor.index.find(old))}
         editor.index.replace_all({old: renamed(listed[old], names[old]) for old in listed})
         editor.journal.rename_recordings(names)
         self._ours.update({names[old]: self._ours.pop(old) for old in names})

@@ -20,7 +20,7 @@ class Words:
         """`more_from` is a package that has further phrases, in a words.toml of its own."""
         check_choice("--language", language, LANGUAGES)
         self.language = language
-        phrases = {}
+        phrases: dict[str, dict[str, str]] = {}
         for package in filter(None, (__package__, more_from)):
             phrases |= tomllib.loads(files(package).joinpath("words.toml").read_text("utf-8"))
         self._phrases: dict[str, str] = {key: each[language] for key, each in phrases.items()}
