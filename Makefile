@@ -6,7 +6,7 @@ INSTALLED := $(VENV)/installed
 STUBS_VERSION := 1.25.0
 PORTS := rp2 esp32
 DEMO := build/demo
-BENCHMARKS ?= pico boards trust faults calibration commands importing studies svm_search sensor_model soak stall office merge studio
+BENCHMARKS ?= pico boards trust faults calibration controls commands importing studies svm_search sensor_model soak stall office merge studio
 
 .PHONY: demo test lint test-slow test-studio test-pico test-windows test-install bench clean chromium
 

@@ -70,6 +70,10 @@ class Demo:
         with self._operator.in_background():
             flash(self._unit.port, self._unit.board, model, trial=True, front_end=self._front_end)
 
+    def control(self, model: Model) -> bool:
+        """Whether the morning's control passed."""
+        return week.make_control(self._operator, model)
+
     def test(self, sample: str) -> tuple[Prediction, bytes]:
         """A new specimen's verdict, and the screen that shows it."""
         verdict = self._operator.test(sample)

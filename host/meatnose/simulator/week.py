@@ -51,7 +51,7 @@ def simulate_week(fleet: Sequence[Member], folder: Path, on_day: Callable[[], No
         for (number, member), day in product(enumerate(fleet), range(DAYS)):
             with _switched_on(member, Path(states, member.name), day) as operator:
                 unit = operator.unit
-                _make_control(operator, member.model)
+                make_control(operator, member.model)
                 place = _MARKETS[(number + day) % len(_MARKETS)]
                 test, form = _visit(operator, place, f"Stall {day % _STALLS + 1}", DAYS - day)
                 forms[unit.identity, test] = form
@@ -76,13 +76,14 @@ def set_morning(operator: Operator, day: date) -> None:
     operator.unit.run(1)
 
 
-def _make_control(operator: Operator, model: Model) -> None:
-    """One that does not pass is tried again, until the unit has failed."""
+def make_control(operator: Operator, model: Model) -> bool:
+    """Whether it passed. One that does not is tried again, until the unit has failed."""
     assert model.card.control_labels
     for _ in range(TRIES):
         ending = operator.control(*model.card.control_labels)
         if not ending or ending["passed"] or ending["failed"]:
-            return
+            break
+    return bool(ending and ending["passed"])
 
 
 def _visit(operator: Operator, place: str, seller: str, days_ago: int) -> tuple[int, Entries]:
