@@ -104,10 +104,13 @@ def _screen_lines(card: Card) -> list[str]:
         said = {"the name of the class": card.judged_labels}
     if card.refused:
         said["UNSURE"] = list(card.refused)
-    return [
+    lines = [
         "The screen will say:",
         *(f"  {words:25}for {', '.join(labels)}" for words, labels in said.items()),
     ]
+    if card.control_labels:
+        lines.append(f"Each morning's control takes {' and '.join(card.control_labels)}.")
+    return lines
 
 
 def _suspect_lines(card: Card, names: Mapping[str, str]) -> list[str]:

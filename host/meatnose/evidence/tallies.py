@@ -41,13 +41,17 @@ class Tally(Counter[Judgement]):
     def controls(self) -> int:
         return sum(number for each, number in self.items() if each.is_control)
 
+    # Release 0.2.0 gave a control's samples verdicts, and went on to the second only if the first
+    # was right.
     @property
-    def right_controls(self) -> int:
-        return sum(n for each, n in self.items() if each.is_control and each.said is each.side)
+    def passed_controls(self) -> int:
+        ends = ((each, n) for each, n in self.items() if each.is_control)
+        return sum(n for each, n in ends if each.passed or (each.side and each.said))
 
     @property
-    def wrong_controls(self) -> int:
-        return sum(number for each, number in self.items() if each.is_control and each.is_wrong)
+    def failed_controls(self) -> int:
+        ends = ((each, n) for each, n in self.items() if each.is_control)
+        return sum(n for each, n in ends if each.passed is False or each.is_wrong)
 
 
 def field_error(tests: Iterable[JudgedTest]) -> FieldError:

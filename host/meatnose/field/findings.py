@@ -1,7 +1,7 @@
 """What the journal shows: counts by place, seller, unit and model, and each sensor's baseline."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from statistics import median
@@ -13,9 +13,10 @@ from meatnose.evidence.judged import JudgedTest, Judgement
 from meatnose.evidence.tallies import Tally
 from meatnose.field.journal import Journal
 from meatnose.field.judging import field_tests, histories_of
-from meatnose.link.status import Status
+from meatnose.link.status import Status, shift_percent
 from meatnose.verdict_words import PORK
-from meatnose_firmware.screening.verdict import STOPPED, UNSURE
+from meatnose_firmware.condition.wear import RECENT_TESTS
+from meatnose_firmware.screening.verdict import FAULT, STOPPED, UNSURE
 
 REGULAR, TRIAL, SIMULATED = STANDINGS = ("regular", "trial", "simulated")
 
@@ -63,6 +64,10 @@ class Run:
 class UnitFindings:
     runs: dict[tuple[Kind, str], Run] = field(default_factory=lambda: defaultdict(Run))
     baselines: dict[str, dict[str, float]] = field(default_factory=dict)  # by channel and day
+    # By channel and day: its response in that day's control, in percent against training.
+    shifts: dict[str, dict[str, float]] = field(default_factory=dict)
+    # The model of each of its last few tests that had no fault, and whether it said UNSURE.
+    recent: deque[tuple[str, bool]] = field(default_factory=lambda: deque(maxlen=RECENT_TESTS))
     stopped: int = 0  # by the button or a power cut, before their verdicts
     model: str = ""  # the one that it was last known to hold
     pulled: datetime | None = None
@@ -111,6 +116,8 @@ def gather(journal: Journal, since: date | None = None, key: str | None = None) 
         if is_confirmed:
             confirmed.append(judged)
         own.model = model or own.model
+        if case.is_test and case.outcome != FAULT:
+            own.recent.append((model, case.outcome == UNSURE))
         if time < first_day:
             findings.undated += case.is_test and not time
             continue
@@ -147,6 +154,7 @@ def gather(journal: Journal, since: date | None = None, key: str | None = None) 
         if unit in histories:
             own.failure = histories[unit].failure_since(own.status.check if own.status else None)
         own.baselines = _baselines(journal, unit, first_day)
+        own.shifts = _shifts(journal, unit, first_day, own.status.channels if own.status else ())
     return findings
 
 
@@ -221,3 +229,14 @@ def _baselines(journal: Journal, unit: str, first_day: str) -> dict[str, dict[st
         for channel in tests[-1]:
             medians[channel][day] = median([each[channel] for each in tests if channel in each])
     return medians
+
+
+def _shifts(
+    journal: Journal, unit: str, first_day: str, channels: Sequence[str]
+) -> dict[str, dict[str, float]]:
+    percents: dict[str, dict[str, float]] = defaultdict(dict)
+    for day, shifts in journal.shifts_by_day(unit, first_day).items():
+        for channel, shift in zip(channels, shifts, strict=False):
+            if shift is not None:
+                percents[channel][day] = shift_percent(shift)
+    return percents

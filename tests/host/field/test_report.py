@@ -163,6 +163,28 @@ def test_a_bad_habit_is_named_once_it_is_one(tmp_path, said, result, count, duty
     assert duty in line
 
 
+def test_a_unit_that_turns_unsure_after_many_good_tests_is_due_a_calibration(tmp_path):
+    for test in range(1, 52):
+        if test == 51:
+            assert OfficePage(tmp_path).json["to_do"]["urgent"] == []
+        add_test(tmp_path, "aa01", test, False if test <= 40 else None, model="m1")
+    add_test(tmp_path, "aa01", 52, None, model="m1", control="clean", reason="control")
+    pull_status(tmp_path, channels=["s1", "s2", "s3"], shifts=[100, -600, 150], control_misses=1)
+    duties = OfficePage(tmp_path).json["to_do"]
+    (line,) = duties["urgent"]
+    assert "unsure in 11 of its last 20" in line and "calibrated" in line and "s2, by -34 %" in line
+    assert any("fresh controls" in each for each in duties["soon"])
+
+
+def test_only_three_controls_in_a_row_that_do_not_pass_stop_a_unit(tmp_path):
+    for test, passed in enumerate((False, False, True, False, False, False), 1):
+        assert test == 1 or OfficePage(tmp_path).json["to_do"]["urgent"] == []
+        ending = {"control": "adulterated", "passed": passed, "reason": "control_pair"}
+        add_test(tmp_path, "aa01", test, None, model="m1", **ending)
+    (line,) = OfficePage(tmp_path).json["to_do"]["urgent"]
+    assert "(test 4, 5, 6). Take it out of use" in line
+
+
 def test_the_record_gives_the_status_on_that_unit_at_that_time(tmp_path):
     add_test(tmp_path, "aa01", 5, False, model="m1")
     for test, evidence in ((4, "trial"), (5, "calibrated"), (90, "validated")):

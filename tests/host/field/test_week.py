@@ -194,7 +194,7 @@ def test_every_number_on_the_page_is_what_happened(week):
         }
         reasons = Counter(REASONS[each.reason] for each in own if each.outcome == "unsure")
         unsure = ", ".join(f"{text}: {number}" for text, number in reasons.most_common())
-        controls = "2 right, 0 wrong, 0 undecided" if is_first else "none"
+        controls = "1 passed, 0 did not" if is_first else "none"
         assert_rows(
             page.tables[name][0], [[model, "simulated", unsure or "none", "none", controls]]
         )

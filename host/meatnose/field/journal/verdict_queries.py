@@ -118,6 +118,16 @@ class VerdictQueries(JournalBase):
         )
         return ((day, json.loads(f"[{joined}]")) for day, joined in days)
 
+    def shifts_by_day(self, unit: str, first_day: str) -> dict[str, list[int | None]]:
+        """Those of each day's last control that passed."""
+        controls = self._query(
+            "SELECT SUBSTR(time, 1, 10), shifts FROM verdicts"
+            " WHERE unit = ? AND time >= ? AND passed AND shifts IS NOT NULL ORDER BY time",
+            unit,
+            first_day,
+        )
+        return {day: json.loads(shifts) for day, shifts in controls}
+
     def lines(self) -> Iterator[tuple[str, str, dict[str, str]]]:
         for line, unit, own in self.columns(("line", "unit", "own")):
             yield line, unit, json.loads(own) if own else {}

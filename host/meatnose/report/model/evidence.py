@@ -19,6 +19,9 @@ _CLUES = {
     "order": "Place in the order of recording",
 }
 _BOUND_HEADINGS = ("Specimens failed", "Specimens decided", "Could be as high as")
+_CONTROLS = (
+    " As on a unit, each day began with a control. Those {count} recordings are in no figure."
+)
 _OF_THE_SOURCE = " All the figures from here on are those of the source, before its calibration."
 _FULL_SHADE_LOSS = 0.1
 
@@ -33,12 +36,14 @@ def held_out_section(card: Card) -> Section:
         accuracies.append(
             ["From the clean air alone, with no sample", share(card.air_only_accuracy)]
         )
+    judged = sum(each.recordings for each in held_out.labels)
     commonest = max(each.recordings for each in held_out.labels)
-    accuracies.append(["Always answering the commonest label", share(commonest / card.recordings)])
+    accuracies.append(["Always answering the commonest label", share(commonest / judged)])
 
     blocks: list[Block] = [
         f"The recordings were split into {held_out.folds} folds. For each, the whole training was "
         "run without it, and the unit's own integer model and verdict rules then judged it."
+        + (_CONTROLS.format(count=held_out.controls) if held_out.controls else "")
         + (_OF_THE_SOURCE if card.calibration else ""),
         Table("Accuracy of the label, with an answer forced.", ["Scored", "Accuracy"], accuracies),
         _errors_table(card),

@@ -1,4 +1,4 @@
-"""Each sensor's level in clean air, day by day. Matplotlib is too slow for a hundred units."""
+"""Each sensor's clean air and adjustment, by day. Matplotlib is too slow for a hundred units."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -31,8 +31,9 @@ def baseline_plot(
     levels: Mapping[str, Mapping[str, float]],
     trained: Mapping[str, tuple[int, int]],
     title_of: Callable[[str], str],
+    marks: tuple[int, ...] = (),
 ) -> SmallPlots:
-    """`levels` is by channel and ISO day."""
+    """`levels` is by channel and ISO day. Every plot's axis has the `marks`."""
     days = sorted({day for by_day in levels.values() for day in by_day})
     first, last = date.fromisoformat(days[0]), date.fromisoformat(days[-1])
     span = (last - first).days
@@ -40,7 +41,7 @@ def baseline_plot(
     pictures = {}
     for channel, by_day in levels.items():
         points = [(across[day], level) for day, level in by_day.items()]
-        strip = _strip(title_of(channel), points, trained.get(channel))
+        strip = _strip(title_of(channel), points, trained.get(channel), marks)
         last_day = last if span else ""
         sizes = {"size": _CELL, "corner": _CORNER, "box": _BOX}
         svg = render("baselines.svg", strip=strip, first_day=first, last_day=last_day, **sizes)
@@ -48,12 +49,23 @@ def baseline_plot(
     return SmallPlots(caption, pictures)
 
 
+def shifts_plot(
+    caption: str, percents: Mapping[str, Mapping[str, float]], title_of: Callable[[str], str]
+) -> SmallPlots:
+    """All sensors share one scale, so that the one which has moved most stands out."""
+    reach = math.ceil(max(abs(each) for by_day in percents.values() for each in by_day.values()))
+    return baseline_plot(caption, percents, {}, title_of, (-reach, 0, reach))
+
+
 def _strip(
-    title: str, levels: list[tuple[float, float]], trained: tuple[int, int] | None
+    title: str,
+    levels: list[tuple[float, float]],
+    trained: tuple[int, int] | None,
+    marks: tuple[int, ...],
 ) -> _Strip:
     # Counted from the end, since the latest day matters most.
     levels = levels[::-1][:: math.ceil(len(levels) / _MOST_POINTS)]
-    values = [level for _, level in levels] + [*(trained or ())]
+    values = [level for _, level in levels] + [*(trained or ()), *marks]
     low, high = min(values), max(values)
 
     def x(share: float) -> int:
@@ -67,5 +79,5 @@ def _strip(
         title=title,
         band=trained and (y(trained[1]), max(y(trained[0]) - y(trained[1]), 1)),
         points=[(x(share), y(level), is_outside(level, trained)) for share, level in levels],
-        ticks=[(y(level), round(level)) for level in sorted({low, high})],
+        ticks=[(y(level), round(level)) for level in sorted({low, high, *marks})],
     )

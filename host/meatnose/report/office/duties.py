@@ -8,6 +8,7 @@ from datetime import date
 from meatnose.evidence.bounds import FALSE_ALARM_BOUND, LEAST_DECIDED
 from meatnose.evidence.failure import list_tests
 from meatnose.field.findings import Findings, UnitFindings, total
+from meatnose.link.status import shift_percent
 from meatnose.report.office.baselines import is_outside
 from meatnose.report.office.reasons import count_reasons
 from meatnose.report.office.upkeep import Upkeep, other_upkeep, urgent_upkeep
@@ -15,6 +16,8 @@ from meatnose.report.office.words import Words
 from meatnose_firmware import states
 from meatnose_firmware.condition.distrust import CONTROL, MISSED
 from meatnose_firmware.condition.trial import WARNING_DAYS, WARNING_TESTS
+from meatnose_firmware.condition.wear import is_mostly_unsure, moved_most
+from meatnose_firmware.screening.control import TRIES
 from meatnose_firmware.screening.verdict import FAULT, UNSURE
 
 _PULL_EVERY_DAYS = 7
@@ -64,9 +67,14 @@ def _urgent(unit: UnitFindings, name: str, today: date, say: Words) -> Iterator[
     if failure and failure.tests:
         duty = "do_control" if failure.reason == CONTROL else "do_many_missed"
         tests = list_tests(failure.tests)
-        yield say(duty, unit=name, tests=tests, count=len(failure.tests), total=failure.tries)
+        line = say(duty, unit=name, tests=tests, count=len(failure.tests), total=failure.tries)
+        yield _with_moved_sensor(line, unit, say)
     elif status and status.trial in (CONTROL, MISSED):
         yield say("do_distrusted", unit=name, reason=say.trial(status.trial))
+    recent = [is_unsure for model, is_unsure in unit.recent if model == unit.model]
+    if is_mostly_unsure(sum(recent), len(recent)):
+        line = say("do_calibrate", unit=name, count=sum(recent), total=len(recent))
+        yield _with_moved_sensor(line, unit, say)
     missed = [each.test or 0 for each in confirmed if each.judgement.is_miss]
     if missed and not (failure and failure.reason == MISSED):
         yield say("do_missed", unit=name, tests=list_tests(missed))
@@ -83,6 +91,15 @@ def _urgent(unit: UnitFindings, name: str, today: date, say: Words) -> Iterator[
         yield say("do_log", unit=name)
 
 
+def _with_moved_sensor(line: str, unit: UnitFindings, say: Words) -> str:
+    status = unit.status
+    if not status or (channel := moved_most(status.shifts)) is None:
+        return line
+    sensor = say.of_unit(status).channel(status.channels[channel])
+    percent = f"{shift_percent(status.shifts[channel] or 0):+.0f}"
+    return f"{line} {say('moved_most', sensor=sensor, percent=percent)}"
+
+
 def _wear(unit: UnitFindings, name: str, today: date, say: Words) -> Iterator[str]:
     if not unit.status or not unit.pulled:
         return
@@ -90,6 +107,9 @@ def _wear(unit: UnitFindings, name: str, today: date, say: Words) -> Iterator[st
         yield say("do_expiring", unit=name, day=unit.expires)
     if (left := unit.status.tests_left) is not None and 0 < left <= WARNING_TESTS:
         yield say("do_tests_left", unit=name, count=left)
+    if misses := unit.status.control_misses:
+        line = say("do_fresh_controls", unit=name, count=misses, total=TRIES)
+        yield _with_moved_sensor(line, unit, say)
     if broken := unit.status.unused_fault:
         yield say("do_unused_fault", unit=name, reason=say.reason(broken[0], broken[1] + 1))
     last_day = max((max(levels) for levels in unit.baselines.values()), default="")

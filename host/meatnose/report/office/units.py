@@ -8,7 +8,7 @@ from meatnose.evidence.tallies import Tally, error_bound, of_side
 from meatnose.field.findings import Findings, Kind, Run, UnitFindings
 from meatnose.field.gaps import Gap, list_numbers
 from meatnose.link.status import Status
-from meatnose.report.office.baselines import baseline_plot
+from meatnose.report.office.baselines import baseline_plot, shifts_plot
 from meatnose.report.office.reasons import count_reasons
 from meatnose.report.office.tables import model_name
 from meatnose.report.office.words import Words
@@ -39,6 +39,8 @@ def units_section(
             trained = unit.status.baseline_counts if unit.status else None
             caption = say("baselines" if trained else "baselines_only", unit=name)
             blocks.append(baseline_plot(caption, unit.baselines, trained or {}, its.channel))
+        if unit.shifts:
+            blocks.append(shifts_plot(say("shifts", unit=name), unit.shifts, its.channel))
     return Section(say("units"), blocks)
 
 
@@ -142,5 +144,4 @@ def _reasons(tally: Tally, outcome: str, say: Words) -> str:
 def _controls(run: Run, say: Words) -> str:
     if not run.tally.controls:
         return say("none")
-    right, wrong = run.tally.right_controls, run.tally.wrong_controls
-    return say("control_counts", right=right, wrong=wrong, other=run.tally.controls - right - wrong)
+    return say("control_counts", passed=run.tally.passed_controls, failed=run.tally.failed_controls)
