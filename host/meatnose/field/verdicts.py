@@ -109,7 +109,7 @@ def local_time(unix_s: int | None) -> datetime | None:
 def in_words(verdict: Mapping[str, Any]) -> str:
     """What the screen said, from a row of the log or the link's `verdict` line."""
     if verdict.get("passed") is not None or verdict.get("reason") == MEASURED:
-        return control_words(verdict["passed"], verdict["reason"])
+        return control_words(verdict.get("passed"), verdict["reason"])
     words = verdict_words(
         verdict["outcome"], verdict["adulterated"], verdict["predicted"], verdict.get("finds")
     )
