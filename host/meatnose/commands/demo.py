@@ -44,7 +44,7 @@ def command(
         say(summary_text(model))
         say("\n3. Flash a blank simulated board. A simulated model only ever runs as a TRIAL.")
         steps.install(model)
-        say("\n4. On another day, make the morning's control, and test new specimens by the button.")
+        say("\n4. On another day, make the control, and test new specimens by the button.")
         say("The control passed." if steps.control(model) else "The control did not pass.")
         tests, screens = [], {}
         with terminal.progress("Testing", len(demo.SAMPLES)) as advance:

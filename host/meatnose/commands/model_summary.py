@@ -57,8 +57,9 @@ def calibration_lines(card: Card) -> list[str]:
         return []
     check, result = card.calibration.check, "none yet"
     if check:
+        controls = f"{check.controls} as controls, " if check.controls else ""
         result = (
-            f"{check.specimens} specimens, {check.decided} decided, {check.wrong} wrong: "
+            f"{check.specimens} specimens, {controls}{check.decided} decided, {check.wrong} wrong: "
             f"{'passed' if check.passed else 'NOT passed'}"
         )
     return [f"References: {card.calibration.references}. Check: {result}."]

@@ -60,6 +60,7 @@ def check_faults(tests: Sequence[JudgedTest], labels: Sequence[str]) -> Iterator
 def check_figures(tests: Sequence[JudgedTest], labels: Sequence[str]) -> Check:
     return Check(
         specimens=specimen_count(tests),
+        controls=specimen_count(each for each in tests if each.judgement.is_control),
         decided=specimen_count(decided_among(tests)),
         wrong=specimen_count(wrong_among(tests)),
         passed=not any(check_faults(tests, labels)),

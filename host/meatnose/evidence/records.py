@@ -72,6 +72,7 @@ class Check(BaseModel, frozen=True):
     """The counts are of specimens."""
 
     specimens: int
+    controls: int = 0  # those of the specimens that adjusted the unit, and so got no verdict
     decided: int
     wrong: int
     passed: bool

@@ -104,7 +104,10 @@ def _visit(operator: Operator, place: str, seller: str, days_ago: int) -> tuple[
 def _switched_on(member: Member, state: Path, day: int) -> Iterator[Operator]:
     """Its sensors are clean and warm already, which spares the simulation a quarter of an hour."""
     with SimulatedUnit(state, preheated=True) as unit:
-        unit.identity, unit.individual = member.identity or unit.identity, member.individual
+        unit.identity, unit.individual = (
+            member.identity or unit.identity,
+            member.individual.aged(day),
+        )
         unit.set_day(f"market day {DAYS - day}")
         unit.disturbance = Disturbance(gain={2: 1 - member.daily_loss * day})
         if not day:

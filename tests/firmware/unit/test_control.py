@@ -1,10 +1,15 @@
 """The day's control, on a simulated unit: by its button, its screen and its log."""
 
+import json
+import subprocess
+import sys
+
 import pytest
 
 from meatnose.simulator.disturbance import Disturbance
-from tests.firmware.unit.bench import board
+from tests.firmware.unit.bench import Bench, board
 from tests.firmware.unit.test_trial import DAY_S, WITHOUT_CLOCK, install, trial_of
+from tests.support.cli import run
 from tests.support.models import altered
 
 HOUR_S = 3600
@@ -169,3 +174,29 @@ def test_a_unit_that_is_mostly_unsure_says_so_and_remembers_it(validated):
     unit.reach("ready")
     unit.run(1)
     assert unit.shows("Mostly UNSURE: calibrate", "has moved most")
+    with unit.operator.in_background(watched_speed=10):
+        report = json.loads(run("doctor", "--port", unit.port, "--json").stdout)
+    (problem,) = report["problems"]
+    assert "10 of the last 10 tests were UNSURE" in problem
+    assert "record --calibration" in problem and "has moved most" in problem
+
+
+@pytest.mark.slow
+def test_a_script_plays_a_control_and_ageing_ends_its_day(model, tmp_path):
+    with Bench(tmp_path / "scripted", board(clock=None, warm_up_s=400)) as unit:
+        install(unit, model)
+    script = "sample beef,control beef pork,press,power-cycle,press,age 1,press,hold,press"
+    finished = subprocess.run(
+        [sys.executable, "-m", "meatnose", "sim", "--json", "--state", tmp_path / "scripted"],
+        input=script.replace(",", "\n"),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    events = [json.loads(line) for line in finished.stdout.splitlines()]
+    assert [each["passed"] for each in events if each["event"] == "control"] == [True]
+    verdicts = [(each["control"], each["trial"]) for each in events if each["event"] == "verdict"]
+    assert verdicts == [
+        *[("clean", True), ("adulterated", True)],
+        *[(None, False), (None, False), (None, True), ("clean", True)],
+    ]

@@ -104,8 +104,9 @@ def _status(card: Card) -> Callout:
 def _calibration(calibration: Calibration) -> str:
     check, result = calibration.check, "It has had no check yet."
     if check:
+        judged = check.specimens - check.controls
         result = (
-            f"In its check, {check.decided} of {check.specimens} fresh specimens were decided, "
+            f"In its check, {check.decided} of {judged} fresh specimens were decided, "
             f"{check.wrong} of them wrongly."
         )
     return f"It was calibrated with {calibration.references} references. {result}"
