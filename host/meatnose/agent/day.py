@@ -89,9 +89,20 @@ def plan_day(out: Path, status: Status, day: Day) -> DayPlan:
         calibration = plan_calibration(own, day.labels, day.name)
         day = replace(day, specimens=day.specimens or calibration.specimens)
     turns = plan.deal(_counts(day, shares), status.unit, day.name, day.in_step)
-    done = {recording.name for recording in stored}
-    remaining = [turn for turn in turns if turn.name not in done]
+    by_name = {recording.name: recording for recording in stored}
+    remaining = [take for turn in turns if (take := next_take(turn, by_name))]
     return DayPlan(day, status, shares, turns, remaining, calibration)
+
+
+def next_take(turn: Turn, stored: Mapping[str, Recording]) -> Turn | None:
+    """None if the turn is done. One whose recording was left out is taken again, by a new name."""
+    name, take = turn.name, 1
+    while name in stored:
+        if not stored[name].left_out:
+            return None
+        take += 1
+        name = f"{turn.name} (take {take})"
+    return replace(turn, name=name)
 
 
 def panel_labels(out: Path, day: Day) -> Sequence[str]:

@@ -4,7 +4,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from meatnose.dataset import AIR, Recording
 from meatnose.dataset.days import with_true_days
@@ -20,7 +20,7 @@ _SPECIMENS_A_BLANK = 8
 class Turn:
     label: str
     piece: int  # counts the day's specimens of this label, from 1
-    name: str  # of its recording
+    name: str = field(compare=False)  # of its recording, which a retake changes
     specimen: str
 
 

@@ -1,26 +1,25 @@
 """A guided recording day."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from meatnose.agent.capture import Capture, SpoiltError, capture, wait_until_ready
-from meatnose.agent.day import Day, DayPlan, plan_day
+from meatnose.agent.day import Day, DayPlan, next_take, plan_day
 from meatnose.agent.plan import Turn
 from meatnose.dataset import AIR, edit_dataset, load_dataset
 from meatnose.dataset.counts import as_recording
 from meatnose.dataset.unit_names import show_unit
 from meatnose.errors import MeatnoseError, explain
+from meatnose.field.review import change_recordings
 from meatnose.files.held import save_once_closed
 from meatnose.front_end import SILENT, Event, FrontEnd, Question
 from meatnose.link.connection import Connection
 
 _UNATTENDED_TRIES = 3
-
-
-class _StoppedError(Exception):
-    """The technician has had enough for now."""
+_START, _SKIP, _RETAKE, _STOP = "", "s", "r", "q"
 
 
 @dataclass(frozen=True)
@@ -40,10 +39,11 @@ class TurnSaved(Event):
 
 @dataclass(frozen=True)
 class StartTurn(Question):
-    """The empty answer starts it, s skips it, and q stops for now."""
+    """The empty answer starts it, s skips it, r retakes the last one, and q stops for now."""
 
     turn: Turn
     spoilt: str | None  # why the last try was not saved
+    last_saved: Turn | None
 
 
 @dataclass(frozen=True)
@@ -58,17 +58,35 @@ def record(unit: Connection, out: Path, day: Day, front_end: FrontEnd = SILENT) 
     planned = plan_day(out, unit.status(), day)
     _prepare(out, planned)
     _announce(out, planned, front_end)
-    try:
-        for turn in planned.remaining:
-            place = f"[{planned.turns.index(turn) + 1}/{len(planned.turns)}]"
-            if captured := _take(unit, turn, planned.day, place, front_end):
-                _save(partial(_store, out, planned, turn, captured), planned.day, front_end)
-                front_end.report(TurnSaved(turn))
-                front_end.note(f"{place} Saved as test {captured.begin['test']}.")
-    except _StoppedError:
-        front_end.note("Stopped. Run the same command to go on.")
-        return
+    waiting, saved = deque(planned.remaining), None
+    while waiting:
+        turn = waiting[0]
+        place = f"[{planned.turns.index(turn) + 1}/{len(planned.turns)}]"
+        taken = _take(unit, turn, place, saved, planned.day, front_end)
+        if taken == _STOP:
+            front_end.note("Stopped. Run the same command to go on.")
+            return
+        if taken == _RETAKE and saved:
+            waiting.appendleft(_leave_out(out, planned, saved, front_end))
+            saved = None
+            continue
+        waiting.popleft()
+        if isinstance(taken, Capture):
+            _save(partial(_store, out, planned, turn, taken), planned.day, front_end)
+            saved = turn
+            front_end.report(TurnSaved(turn))
+            front_end.note(f"{place} Saved as test {taken.begin['test']}.")
     front_end.note(planned.next_step(load_dataset(out).recordings))
+
+
+def _leave_out(out: Path, planned: DayPlan, saved: Turn, front_end: FrontEnd) -> Turn:
+    """Returns the same turn, to be taken again."""
+    change_recordings(out, [saved.name], left_out=True, front_end=front_end)
+    front_end.note(f"The recording of {_what(saved)} is left out. `meatnose undo` puts it back.")
+    stored = {each.name: each for each in load_dataset(out).recordings}
+    again = next_take(planned.turns[planned.turns.index(saved)], stored)
+    assert again
+    return again
 
 
 def _prepare(out: Path, planned: DayPlan) -> None:
@@ -105,20 +123,24 @@ def _announce(out: Path, planned: DayPlan, front_end: FrontEnd) -> None:
         note("All of these are recorded. To add more, raise --specimens or name another --day.")
 
 
+def _what(turn: Turn) -> str:
+    return "the empty chamber" if turn.label == AIR else f"{turn.label}, piece {turn.piece}"
+
+
 def _take(
-    unit: Connection, turn: Turn, day: Day, place: str, front_end: FrontEnd
-) -> Capture | None:
-    """None if the technician skips this specimen."""
-    what = "the empty chamber" if turn.label == AIR else f"{turn.label}, piece {turn.piece}"
-    others = "s skips it; q stops for now"
-    question = StartTurn(f"{place} Next is {what}. Enter starts; {others}", turn, None)
-    tries = 0
+    unit: Connection, turn: Turn, place: str, last_saved: Turn | None, day: Day, front_end: FrontEnd
+) -> Capture | str:
+    """The recording, or the answer that the technician gave in place of starting it."""
+    retake = "r retakes the last one; " if last_saved else ""
+    others = f"s skips it; {retake}q stops for now"
+    text = f"{place} Next is {_what(turn)}. Enter starts; {others}"
+    question, tries = StartTurn(text, turn, None, last_saved), 0
     while True:
         status = wait_until_ready(unit, front_end)
         if not day.prompts:
-            front_end.note(f"{place} Recording {what}.")
-        elif not _agrees(question, front_end):
-            return None
+            front_end.note(f"{place} Recording {_what(turn)}.")
+        elif (answer := _answer(question, front_end)) != _START:
+            return answer
         front_end.report(TurnBegan(turn))
         try:
             return capture(unit, status, turn, day.name, front_end)
@@ -129,18 +151,20 @@ def _take(
                     f"{spoilt} Gave up after {tries} tries; run this command again to go on."
                 ) from None
             front_end.note(f"{place} Not saved. {spoilt}")
-            question = StartTurn(f"{place} Enter retakes {what}; {others}", turn, str(spoilt))
+            # Here r could be meant for the spoilt try, so it must not undo a good one.
+            text = f"{place} Enter retakes {_what(turn)}; s skips it; q stops for now"
+            question = StartTurn(text, turn, str(spoilt), None)
 
 
-def _agrees(question: StartTurn, front_end: FrontEnd) -> bool:
+def _answer(question: StartTurn, front_end: FrontEnd) -> str:
     while True:
         answer = front_end.ask(question)
         if answer is None:
             raise MeatnoseError("There is no one to answer the prompts. In a script, give --yes.")
-        if answer == "q":
-            raise _StoppedError
-        if answer in ("", "y", "s"):
-            return answer != "s"
+        if answer == "y":
+            return _START
+        if answer in (_START, _SKIP, _STOP) or (answer == _RETAKE and question.last_saved):
+            return answer
 
 
 def _save(store: Callable[[], None], day: Day, front_end: FrontEnd) -> None:
@@ -152,7 +176,7 @@ def _save(store: Callable[[], None], day: Day, front_end: FrontEnd) -> None:
         except OSError as error:
             trouble = explain(error)
             question = SaveAgain(f"Not saved. {trouble}. Enter tries again; q gives up", trouble)
-            if not day.prompts or front_end.ask(question) in (None, "q"):
+            if not day.prompts or front_end.ask(question) in (None, _STOP):
                 raise
 
 

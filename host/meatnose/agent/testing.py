@@ -85,8 +85,7 @@ def explain(verdict: Mapping[str, Any], status: Status) -> Iterator[str]:
         yield from _explain_control(verdict, status)
         return
     elif verdict["outcome"] == UNSURE:
-        subject, *advice = _page(verdict["reason"])
-        yield f"{subject.capitalize()}. {' '.join(advice)}."
+        yield explain_unsure(verdict["reason"])
         if guess := verdict.get("guess"):
             yield f'Only a guess: the nearest class is "{guess}".'
     elif verdict["adulterated"] is not None:
@@ -99,6 +98,12 @@ def explain(verdict: Mapping[str, Any], status: Status) -> Iterator[str]:
         yield "The day's control is due. Run `meatnose test --control`."
 
 
+def explain_unsure(reason: str, texts: bytes = TEXTS) -> str:
+    """The reason and the advice, from the screen's texts in one language."""
+    subject, *advice = _page(reason, texts)
+    return f"{subject.capitalize()}. {' '.join(advice)}."
+
+
 def _explain_control(verdict: Mapping[str, Any], status: Status) -> Iterator[str]:
     if verdict["passed"]:
         yield "The unit is adjusted for today."
@@ -108,8 +113,8 @@ def _explain_control(verdict: Mapping[str, Any], status: Status) -> Iterator[str
         yield f"The model is on trial: {describe_trial(status.trial)}"
 
 
-def _page(key: str) -> list[str]:
-    return [each.decode() for each in fields(TEXTS, key)]
+def _page(key: str, texts: bytes = TEXTS) -> list[str]:
+    return [each.decode() for each in fields(texts, key)]
 
 
 def check_model(status: Status) -> None:

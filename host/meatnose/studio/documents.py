@@ -30,6 +30,12 @@ def add_documents(app: FastAPI, studio: Studio) -> None:
 
         return _document(lambda: office_report(studio.path, None, language, studio.notices)[0])
 
+    @app.get("/documents/paperwork")
+    def sheet_to_print(sheet: str, language: str, finds: str) -> Response:
+        from meatnose.report.paperwork import paperwork
+
+        return _document(lambda: paperwork(sheet, language, finds))
+
     @app.get("/documents/test")
     def record_of_test(test: int, unit: str, key: str, language: str) -> Response:
         from meatnose.report.office.record import laboratory_record

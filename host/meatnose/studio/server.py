@@ -17,6 +17,8 @@ from meatnose.studio.words import Words, choose_language
 _STATIC = Path(__file__).parent / "static"
 # A laptop that is busy training may leave a page unanswered for a while.
 _RECONNECT_PATIENCE_S = 30
+# A page that has missed more than these reloads itself, which loses nothing.
+_KEPT_MESSAGES = 50
 _SHUTDOWN_PATIENCE_S = 2
 
 
@@ -40,6 +42,7 @@ def serve(studio: Studio, announce: Callable[[str], None]) -> None:
             title="meatnose studio",
             favicon=(_STATIC / "icon.svg").read_text("utf-8"),
             reconnect_timeout=_RECONNECT_PATIENCE_S,
+            message_history_length=_KEPT_MESSAGES,
             binding_refresh_interval=None,
             gzip_middleware_factory=None,
             tailwind=False,

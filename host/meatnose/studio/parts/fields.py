@@ -1,9 +1,9 @@
 """Inputs that keep their values in a form, which is a dictionary."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from nicegui import ui
+from nicegui import events, ui
 
 Form = dict[str, Any]
 
@@ -35,6 +35,18 @@ def choice(
 def switch(form: Form, name: str, label: str) -> ui.checkbox:
     field = ui.checkbox(label, value=form[name])
     return field.on_value_change(lambda event: form.update({name: event.value})).props("dense")
+
+
+def when_entered(
+    field: ui.input, action: Callable[[], object], event: str = "keydown.enter"
+) -> None:
+    """The event brings the text with it, since it can reach us before the last letters do."""
+
+    def take(arguments: events.GenericEventArguments) -> None:
+        field.value = arguments.args
+        action()
+
+    field.on(event, take, js_handler="event => emit(event.target.value)")
 
 
 def typed(form: Form, name: str) -> str | None:

@@ -14,8 +14,13 @@ def job_key(page: Page, kind: str) -> object:
     return job, job and job.outcome
 
 
-def job_panel(page: Page, kind: str, show_result: Callable[[Job], object] | None = None) -> None:
-    """Draws the latest job of this kind, if there is one."""
+def job_panel(
+    page: Page,
+    kind: str,
+    show_result: Callable[[Job], object] | None = None,
+    reword: Callable[[str], str] = str,
+) -> None:
+    """Draws the latest job of this kind, if there is one. Its error goes through `reword`."""
 
     def draw() -> None:
         if not (job := page.studio.jobs.get(kind)):
@@ -23,7 +28,7 @@ def job_panel(page: Page, kind: str, show_result: Callable[[Job], object] | None
         if job.is_running:
             _running(page, job)
         elif job.outcome == "failed":
-            notice("bad", page.say(f"failed_{kind}"), [job.trouble])
+            notice("bad", page.say(f"failed_{kind}"), [reword(job.trouble)])
         elif job.outcome == "cancelled":
             notice("plain", page.say("cancelled"))
         elif show_result:

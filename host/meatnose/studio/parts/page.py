@@ -1,6 +1,7 @@
 """One open browser tab. It redraws each part of itself when the state behind that part changes."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -12,7 +13,10 @@ from meatnose.studio.words import Words
 
 Value = TypeVar("Value")
 
-_LOOK_EVERY_S = 0.08
+_LOOK_EVERY_S = 0.05
+_PAINTED = "new Promise(requestAnimationFrame)"
+# A tab that is hidden paints nothing, and is brought up to date only this often.
+_PAINTING_PATIENCE_S = 3
 
 
 @dataclass
@@ -81,9 +85,14 @@ class Page:
         except (MeatnoseError, OSError) as error:
             ui.notify(explain(error), type="negative", multi_line=True, close_button=self.say("ok"))
 
-    def _look(self) -> None:
+    async def _look(self) -> None:
+        has_changed = False
         for watch in list(self._watches):
             if not watch.owner.is_deleted and (key := watch.key()) != watch.seen:
-                watch.seen = key
+                watch.seen, has_changed = key, True
                 watch.update()
         self._watches = [each for each in self._watches if not each.owner.is_deleted]
+        if has_changed:
+            # A slow browser then gets fewer pictures, and does not fall ever further behind.
+            with suppress(TimeoutError):
+                await ui.run_javascript(_PAINTED, timeout=_PAINTING_PATIENCE_S)

@@ -51,7 +51,7 @@ def curves(dataset: Dataset, recordings: Sequence[Recording], from_baseline: boo
 
 def can_be_mapped(recording: Recording) -> bool:
     """An empty chamber would squeeze the meats together, and a test ends at its verdict."""
-    return recording.label != AIR and not recording.partial and not recording.is_test
+    return recording.label != AIR and recording.is_planned
 
 
 def odour_map(dataset: Dataset, recordings: Sequence[Recording]) -> Floats:

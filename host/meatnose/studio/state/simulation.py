@@ -17,6 +17,7 @@ class Simulation:
         self.unit = unit
         self.pace = Pace(unit, speed)
         self.operator = Operator(unit, self.pace)
+        self.operator.choose("beef")
         self.trouble = ""
         self._actions: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._is_closed = False

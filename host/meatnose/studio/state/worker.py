@@ -1,9 +1,7 @@
 """Runs a job's function in a process of its own, so that live traces go on while it computes."""
 
 import multiprocessing
-import os
 import signal
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,7 +13,6 @@ from meatnose.studio.state.jobs import Job, Step, describe_error
 
 # A step that takes longer to notice a cancellation is killed, which every write of ours survives.
 _PATIENCE_S = 2.0
-_NICENESS = 10
 
 
 def run_in_process(job: Job, function: Callable[..., object], *arguments: object) -> object:
@@ -92,8 +89,6 @@ class _Relay(FrontEnd):
 def _work(pipe: Any, function: Callable[..., object], arguments: tuple[object, ...]) -> None:
     # Ctrl-C reaches every process of the terminal, and the studio passes it on as a cancellation.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
     relay = _Relay(pipe)
     try:
         relay.send("result", function(*arguments, relay))

@@ -8,7 +8,7 @@ from pathlib import Path
 from meatnose.dataset import is_dataset
 from meatnose.errors import MeatnoseError
 from meatnose.studio.parts.dialog import dialog
-from meatnose.studio.parts.fields import text_field, typed
+from meatnose.studio.parts.fields import text_field, typed, when_entered
 from meatnose.studio.parts.page import Page
 from meatnose.studio.parts.widgets import box, button, text
 
@@ -32,7 +32,7 @@ def choose_folder(page: Page) -> None:
     text(say("choose_folder_advice", folder=Path.cwd()), "muted", "p")
     with box("fields"):
         field = text_field(form, "path", say("folder")).classes("grow")
-        field.on("keydown.enter", lambda: page.attempt(open_typed))
+        when_entered(field, lambda: page.attempt(open_typed))
         button(page, say("open_or_create"), open_typed, "folder_open", "main")
     if found := sorted(_nearby_data_sets()):
         text(say("found_here"), "muted small")

@@ -8,7 +8,7 @@ from nicegui import ui
 from meatnose.boards import board_names, load_board
 from meatnose.command_line import command_line
 from meatnose.errors import MeatnoseError
-from meatnose.studio.parts.fields import choice, text_field, typed
+from meatnose.studio.parts.fields import choice, text_field, typed, when_entered
 from meatnose.studio.parts.job_panel import job_panel, live_command
 from meatnose.studio.parts.page import Page
 from meatnose.studio.parts.widgets import box, button, callout, card, command, empty, text, waiting
@@ -97,7 +97,7 @@ def _choose_port(page: Page) -> None:
         page.region(boards, found)
         with box("fields centred"):
             field = text_field(form, "port", say("another_port"), "COM3, /dev/ttyACM0")
-            field.on("keydown.enter", lambda: page.attempt(connect))
+            when_entered(field, lambda: page.attempt(connect))
             button(page, say("connect"), connect, "link")
         if not studio.simulation:
             text(say("no_hardware"), "muted small centred", "p")

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from meatnose.evidence.tallies import describe_day
 from meatnose.model import Model
 from meatnose.model.card import Card, ErrorBound
 from meatnose.studio.parts.page import Page
@@ -31,7 +32,7 @@ def show_fitness(page: Page, model: Model) -> None:
         if evidence.status != "trial" and not evidence.has_expired
     ]
     tone: Tone = "caution"
-    if not facts.held_out.decided:
+    if facts.decides_nothing:
         tone, title = "bad", say("decides_nothing")
     elif facts.status == "simulated":
         title = say("only_simulated")
@@ -55,6 +56,7 @@ def _reasons(page: Page, facts: Card) -> list[str]:
     for unit, evidence in facts.units.items():
         name = page.studio.unit_name(unit)
         sentences += [f"{name}: {each}" for each in evidence.reasons if each not in facts.reasons]
+        sentences += [f"{name}: {describe_day(day)}" for day in evidence.days if not day.passed]
         if evidence.has_expired:
             sentences.append(page.say("expired_on", unit=name, day=evidence.expires))
     return sentences

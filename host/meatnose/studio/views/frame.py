@@ -7,7 +7,7 @@ from nicegui import ui
 
 from meatnose.report.office.words import LANGUAGES
 from meatnose.studio.parts.page import Page
-from meatnose.studio.parts.widgets import Tone, box, button, callout, chip, notice, text, waiting
+from meatnose.studio.parts.widgets import Tone, box, button, callout, chip, notice, text
 from meatnose.studio.state.studio import Studio
 from meatnose.studio.views.choose_folder import choose_folder, open_folder_dialog
 from meatnose.studio.views.model import show_model
@@ -81,7 +81,9 @@ def _sidebar(page: Page) -> None:
 def _running_jobs(page: Page) -> None:
     def draw() -> None:
         for job in page.studio.running_jobs():
-            waiting(page.say("waiting_for_you" if job.question else f"doing_{job.kind}"))
+            with box("waiting").props("role=status"):
+                ui.icon("pending_actions" if job.question else "sync", size="18px")
+                text(page.say("waiting_for_you" if job.question else f"doing_{job.kind}"))
 
     page.region(lambda: [(job, bool(job.question)) for job in page.studio.running_jobs()], draw)
 

@@ -76,7 +76,7 @@ def open_import(page: Page) -> None:
                 choice(form, name, "--" + name.replace("_", "-"), options)
         with box("actions"):
             button(page, say("look_first"), look_first, "visibility", "main")
-        job_panel(page, "preview", lambda job: _understood(page, job))
+        job_panel(page, "preview", lambda job: _understood(page, job), _short)
         job_panel(
             page, "import", lambda job: notice("good", say("imported", count=len(job.result.added)))
         )

@@ -19,7 +19,7 @@ from meatnose.studio.state.training import make_model
 from meatnose.studio.views.fitness import show_figures, show_fitness
 from meatnose.training.options import KINDS, TrainOptions
 
-_LISTS = ("clean", "sensors")
+_LISTS = ("clean", "refuse", "sensors")
 _TEXTS = ("finds", "since")
 
 
@@ -106,6 +106,7 @@ def _training(page: Page) -> None:
             with box("pair"):
                 text_field(form, "clean", say("clean_labels"), say("automatic"))
                 text_field(form, "finds", say("finds"), "PORK")
+                text_field(form, "refuse", say("refuse_labels"))
                 text_field(form, "sensors", say("only_sensors"), say("all"))
                 text_field(form, "since", say("since_day"), say("all"))
                 choice(

@@ -1,6 +1,7 @@
 """The map of the odours, in which a point opens its recording."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from nicegui import events, ui
@@ -15,6 +16,7 @@ from meatnose.studio.state.pictures import MOST_POINTS, can_be_mapped, odour_map
 from meatnose.studio.views.recording import open_recording
 
 _FEWEST_POINTS = 3
+_FIRST_POINTS = 80
 _AXIS = {
     "scale": True,
     "axisLabel": {"show": False},
@@ -33,12 +35,25 @@ def show_map(
     suspects: Mapping[str, str],
 ) -> None:
     say, eligible = page.say, [each for each in chosen if can_be_mapped(each)]
-    shown = [each for each in eligible if each.name in suspects][:MOST_POINTS]
-    shown += spread([each for each in eligible if each.name not in suspects], MOST_POINTS)
-    loader: Background[Floats] = Background()
+    loader: Background[tuple[list[Recording], Floats]] = Background()
 
-    def loaded() -> Loaded[Floats] | None:
-        return loader.get(None, lambda: odour_map(dataset, shown))
+    def sample(most: int) -> list[Recording]:
+        doubtful = [each for each in eligible if each.name in suspects][:MOST_POINTS]
+        return doubtful + spread([each for each in eligible if each.name not in suspects], most)
+
+    def load(most: int) -> tuple[list[Recording], Floats]:
+        recordings = sample(most)
+        return recordings, odour_map(dataset, recordings)
+
+    shown = sample(MOST_POINTS)
+    # A large map takes seconds to read, so a sparse one comes first.
+    sizes = [_FIRST_POINTS, MOST_POINTS] if len(shown) > 3 * _FIRST_POINTS else [MOST_POINTS]
+
+    def loaded() -> Loaded[tuple[list[Recording], Floats]] | None:
+        result = loader.get(sizes[0], partial(load, sizes[0]))
+        if result and len(sizes) > 1:
+            del sizes[0]
+        return result
 
     def draw() -> None:
         if not (result := loaded()):
@@ -47,7 +62,7 @@ def show_map(
         elif result.value is None:
             notice("bad", say("failed_to_read"), [result.trouble])
         else:
-            _chart(page, shown, result.value, looks, suspects)
+            _chart(page, *result.value, looks, suspects)
 
     with card(say("odour_map")) as actions:
         if len(shown) < _FEWEST_POINTS:

@@ -1,6 +1,7 @@
 """The Office view: pulling a unit, today's duties, and the report."""
 
 from datetime import date
+from urllib.parse import urlencode
 
 from meatnose.agent.pull import Pulled, pull
 from meatnose.command_line import command_line
@@ -12,6 +13,7 @@ from meatnose.studio.parts.widgets import box, button, card, command, link, noti
 from meatnose.studio.state.background import Background, Loaded
 from meatnose.studio.state.jobs import Job
 from meatnose.studio.views.results import show_results
+from meatnose.verdict_words import PORK
 
 
 def show_office(page: Page) -> None:
@@ -53,6 +55,16 @@ def _pulling(page: Page) -> None:
             unit_button(page, say("pull"), start, "download", is_main=True)
         job_panel(page, "pull", done)
         page.region(waiting_on_unit, state)
+        page.region(studio.model, lambda: _paperwork(page))
+
+
+def _paperwork(page: Page) -> None:
+    say, loaded = page.say, page.studio.model()
+    finds = (loaded.value.card.finds if loaded and loaded.value else None) or PORK
+    with box("actions"):
+        for sheet in ("form", "card"):
+            query = urlencode({"sheet": sheet, "language": say.language, "finds": finds})
+            link(say(f"paperwork_{sheet}"), f"documents/paperwork?{query}", "print")
 
 
 def _duties(page: Page) -> None:

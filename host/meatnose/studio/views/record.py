@@ -13,6 +13,7 @@ from meatnose.dataset import AIR, Recording
 from meatnose.dataset.names import clean_name
 from meatnose.errors import MeatnoseError
 from meatnose.field.shares import parse_shares
+from meatnose.studio.parts.changes import show_changes
 from meatnose.studio.parts.fields import Form, number_field, switch, text_field, typed, whole
 from meatnose.studio.parts.job_panel import job_key, job_panel, live_command, unit_button
 from meatnose.studio.parts.page import Page
@@ -33,6 +34,7 @@ from meatnose.studio.parts.widgets import (
 from meatnose.studio.state.background import Background, Loaded
 from meatnose.studio.state.jobs import Job
 from meatnose.studio.views.connect import with_unit
+from meatnose.studio.views.recording import open_recording
 from meatnose.studio.views.sitting import show_sitting
 
 _FIRST_LABELS = ("beef", "pork25", "pork")
@@ -48,6 +50,7 @@ def show_record(page: Page) -> None:
             with_unit(page, lambda: show_sitting(page, job))
             return
         job_panel(page, "record", lambda job: _finished(page, job))
+        show_changes(page, "review")
         if studio.contents():
             with_unit(page, lambda: _prepare(page))
 
@@ -57,9 +60,12 @@ def show_record(page: Page) -> None:
 
 def _finished(page: Page, job: Job) -> None:
     say = page.say
-    if job.latest(TurnSaved):
+    if saved := job.latest(TurnSaved):
         with callout("good", say("sitting_saved"), [say("go_on_later")]), box("actions"):
             button(page, say("see_recordings"), lambda: page.go_to("recordings"), "scatter_plot")
+            button(
+                page, say("see_last"), partial(open_recording, page, saved.turn.name), "timeline"
+            )
 
 
 def _prepare(page: Page) -> None:
@@ -203,7 +209,7 @@ def _so_far(page: Page, loaded: Loaded[DayPlan] | None) -> None:
                 bar(min(1, need.have / need.wanted), name)
             text(say("needs_advice"), "muted small", "p")
         with card(say("recorded_by_day")):
-            _by_day(page, [each for each in own if not each.is_test])
+            _by_day(page, [each for each in own if each.is_planned])
 
 
 def _by_day(page: Page, own: Sequence[Recording]) -> None:

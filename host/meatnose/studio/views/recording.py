@@ -1,11 +1,19 @@
 """One recording, opened over the page: its traces beside its label's, and mending its label."""
 
+from collections.abc import Callable
+from functools import partial
+
+from meatnose.command_line import command_line
 from meatnose.dataset import Dataset, Recording
+from meatnose.errors import MeatnoseError
+from meatnose.field.review import change_recordings
 from meatnose.studio.parts.dialog import dialog
+from meatnose.studio.parts.fields import choice, text_field, typed
 from meatnose.studio.parts.looks import BOLD, FAINT, Look, line_legend
 from meatnose.studio.parts.overlay import overlay
 from meatnose.studio.parts.page import Page
-from meatnose.studio.parts.widgets import facts, notice
+from meatnose.studio.parts.widgets import box, button, facts, notice
+from meatnose.studio.state.jobs import Job
 from meatnose.studio.state.pictures import spread
 
 _OTHERS_SHOWN = 5
@@ -13,16 +21,18 @@ _LOOKALIKE = Look("#d55e00", 1, (5, 3))
 
 
 def suspects_of(page: Page, dataset: Dataset) -> dict[str, str]:
-    return {}
+    """The label that each looks like, for the model's suspects that no one has mended yet."""
+    loaded = page.studio.model()
+    if not loaded or not loaded.value or not loaded.value.card.suspects:
+        return {}
+    standing = {(each.name, each.label) for each in dataset.trainable()}
+    suspects = loaded.value.card.suspects
+    return {s.recording: s.looks_like for s in suspects if (s.recording, s.label) in standing}
 
 
 def short_name(page: Page, recording: Recording) -> str:
     """A unit's recordings go by the test's number, as on its screen and in `train`'s advice."""
     return recording.name if recording.test is None else page.say("test_no", test=recording.test)
-
-
-def show_last_change(page: Page) -> None:
-    pass
 
 
 def open_recording(page: Page, name: str) -> None:
@@ -43,7 +53,7 @@ def open_recording(page: Page, name: str) -> None:
     def look_of(each: Recording) -> Look:
         return BOLD if each is recording else FAINT if each.label == recording.label else _LOOKALIKE
 
-    with dialog(page, short_name(page, recording), "wide"):
+    with dialog(page, short_name(page, recording), "wide") as shown:
         if looks_like:
             notice("caution", say("suspect_title", label=recording.label, looks_like=looks_like))
         known = {
@@ -60,5 +70,54 @@ def open_recording(page: Page, name: str) -> None:
         if looks_like:
             legend[say("others_labelled", label=looks_like)] = _LOOKALIKE
         line_legend(legend)
-        shown = [*others(recording.label), *others(looks_like), recording]
-        overlay(page, dataset, shown, look_of, from_baseline=True)
+        drawn = [*others(recording.label), *others(looks_like), recording]
+        overlay(page, dataset, drawn, look_of, from_baseline=True)
+        _mending(page, dataset, recording, looks_like, shown.close)
+
+
+def _mending(
+    page: Page,
+    dataset: Dataset,
+    recording: Recording,
+    looks_like: str | None,
+    close: Callable[[], object],
+) -> None:
+    say, name = page.say, short_name(page, recording)
+    labels = sorted({each.label for each in dataset.recordings if each.label} - {recording.label})
+    form = {"label": looks_like or "", "new": ""}
+
+    def change(words: str, label: str | None = None, left_out: bool | None = None) -> None:
+        line = command_line(
+            "review",
+            dataset.path,
+            recording=recording.name,
+            label=label,
+            leave_out=left_out,
+            put_back=left_out is False,
+        )
+
+        def work(job: Job) -> int | None:
+            made = change_recordings(
+                dataset.path, [recording.name], label=label, left_out=left_out, front_end=job
+            )
+            return made[0].number if made else None
+
+        page.studio.changes.make(Job("review", line), words, work)
+        close()
+
+    def relabel() -> None:
+        if not (label := typed(form, "new") or form["label"]):
+            raise MeatnoseError(say("name_a_label"))
+        change(say("relabelled", name=name, label=label), label=label)
+
+    with box("fields"):
+        choice(form, "label", say("true_label"), ["", *labels])
+        text_field(form, "new", say("or_new_label"))
+        button(page, say("relabel"), relabel, "sell", "main")
+        box("grow")
+        if recording.left_out:
+            put_back = partial(change, say("was_put_back", name=name), left_out=False)
+            button(page, say("put_back"), put_back, "replay")
+        else:
+            leave_out = partial(change, say("was_left_out", name=name), left_out=True)
+            button(page, say("leave_out"), leave_out, "block")

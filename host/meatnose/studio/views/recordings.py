@@ -8,6 +8,7 @@ from nicegui import ui
 
 from meatnose.command_line import command_line
 from meatnose.dataset import Dataset, Recording
+from meatnose.studio.parts.changes import show_changes
 from meatnose.studio.parts.fields import Form, choice, switch
 from meatnose.studio.parts.looks import FAINT, Look, line_legend, looks_of, marked
 from meatnose.studio.parts.overlay import overlay
@@ -32,7 +33,6 @@ from meatnose.studio.views.odour_map import show_map
 from meatnose.studio.views.recording import (
     open_recording,
     short_name,
-    show_last_change,
     suspects_of,
 )
 
@@ -44,8 +44,8 @@ _UNTICKED_CURVES = 12
 
 def show_recordings(page: Page) -> None:
     studio = page.studio
-    show_last_change(page)
     page.region(lambda: (studio.contents(), studio.model()), lambda: _browse(page))
+    show_changes(page, "review")
 
 
 def _browse(page: Page) -> None:
@@ -127,7 +127,7 @@ def _list(
     def remark(recording: Recording) -> None:
         if recording.name in suspects:
             chip("caution", say("looks_like", label=suspects[recording.name]))
-        elif getattr(recording, "left_out", False):
+        elif recording.left_out:
             chip("plain", say("left_out"))
         elif recording.partial or recording.purpose:
             text(

@@ -15,9 +15,9 @@ from meatnose.field.typed_text import parse_entry
 from meatnose.field.verdicts import NEGATIVE, POSITIVE, VerdictRow
 from meatnose.front_end import FrontEnd
 from meatnose.studio.parts.changes import show_changes
-from meatnose.studio.parts.fields import Form, choice
+from meatnose.studio.parts.fields import Form, choice, when_entered
 from meatnose.studio.parts.page import Page
-from meatnose.studio.parts.verdicts import tone_of
+from meatnose.studio.parts.verdicts import headline, is_trial
 from meatnose.studio.parts.widgets import (
     box,
     card,
@@ -113,14 +113,11 @@ def show_results(page: Page) -> None:
 
 def _row(page: Page, test: VerdictRow, latest: Callable[[], VerdictRow]) -> None:
     say, name = page.say, page.studio.unit_name(test.unit)
-    office = say.office.about(test.finds or "")
 
     def verdict() -> None:
-        words = office.verdict(test.outcome, test.adulterated, test.predicted)
-        marks = [office("trial_mark")] if test.trial else []
-        marks += [say("control")] if test.control else []
-        tone = tone_of(test.outcome, test.adulterated, bool(test.trial))
-        chip(tone, f"{words} ({', '.join(marks)})" if marks else words)
+        fields = test.model_dump()
+        tone, words = headline(say, fields)
+        chip(tone, f"{words} ({say.office('trial_mark')})" if is_trial(fields) else words)
 
     def record() -> None:
         query = urlencode(
@@ -180,7 +177,9 @@ def _entry(page: Page, test: VerdictRow, latest: Callable[[], VerdictRow], field
             "options-dense"
         )
     else:
-        cell = ui.input().on("blur", save).on("keydown.enter", save)
+        cell = ui.input()
+        when_entered(cell, save)
+        when_entered(cell, save, "blur")
     cell.props("dense outlined hide-bottom-space")
     cell.props["aria-label"] = say("field_of_test", field=say(field), test=test.test)
     page.watch(cell, stored, show_stored)

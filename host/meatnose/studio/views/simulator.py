@@ -3,6 +3,7 @@
 import base64
 import io
 from functools import partial
+from typing import Any
 
 from nicegui import ui
 
@@ -11,6 +12,7 @@ from meatnose.simulator.disturbance import examples
 from meatnose.simulator.samples import SOLVENT
 from meatnose.simulator.screen_image import to_image
 from meatnose.simulator.signals import SENSOR_FAULTS
+from meatnose.simulator.unit import SimulatedUnit
 from meatnose.studio.parts.fields import choice, switch
 from meatnose.studio.parts.page import Page
 from meatnose.studio.parts.widgets import box, button, notice, text
@@ -35,11 +37,8 @@ def show_simulator(page: Page, simulation: Simulation) -> None:
         text(say("simulated_unit"), tag="h2")
         page.region(lambda: simulation.trouble, stopped)
         with box("device"):
-            screen = box("screen", "img")
-            screen.props["alt"] = say("screen")
-            page.watch(
-                screen, lambda: unit.screen, lambda: screen.props.update(src=_png(unit.screen))
-            )
+            if unit.board.screen:
+                _screen(page, unit)
             page.region(lambda: dict(unit.outputs), lambda: _lights(page, unit.outputs), "lights")
             with box("actions"):
                 button(page, say("press"), partial(simulation.do, operator.press), look="main")
@@ -48,6 +47,12 @@ def show_simulator(page: Page, simulation: Simulation) -> None:
                 )
         _controls(page, simulation)
         text(say("simulator_caveat"), "muted small", "p")
+
+
+def _screen(page: Page, unit: SimulatedUnit) -> None:
+    screen = box("screen", "img")
+    screen.props["alt"] = page.say("screen")
+    page.watch(screen, lambda: unit.screen, lambda: screen.props.update(src=_png(unit.screen)))
 
 
 def _lights(page: Page, outputs: dict[str, bool]) -> None:
@@ -61,58 +66,53 @@ def _lights(page: Page, outputs: dict[str, bool]) -> None:
 
 def _controls(page: Page, simulation: Simulation) -> None:
     say, unit = page.say, simulation.unit
+    # The first sensor is the one that is disturbed or broken.
+    disturbances = examples(0)
     form = page.form(
         "simulator",
-        sample=_SAMPLES[0],
+        sample=simulation.operator.sample,
         speed=simulation.pace.speed,
         disturbance="none",
         fault=_SOUND,
         power=True,
         cable=True,
     )
-    # The first sensor is the one that is disturbed or broken.
-    disturbances = examples(0)
 
-    def apply_sample() -> None:
-        simulation.operator.choose(form["sample"])
+    def apply(name: str, value: Any) -> None:
+        match name:
+            case "sample":
+                simulation.operator.choose(value)
+            case "speed":
+                simulation.pace.speed = value
+            case "disturbance":
+                unit.disturbance = disturbances[value]
+            case "fault" if value:
+                unit.break_sensor(0, value)
+            case "fault":
+                unit.mend_sensor(0)
+            case "power" if value:
+                unit.power_on()
+            case "power":
+                unit.power_off()
+            case "cable":
+                unit.cable_connected = value
 
-    def apply_speed() -> None:
-        simulation.pace.speed = form["speed"]
+    def wire(name: str, field: ui.select | ui.checkbox) -> None:
+        field.on_value_change(lambda event: simulation.do(partial(apply, name, event.value)))
 
-    def apply_disturbance() -> None:
-        unit.disturbance = disturbances[form["disturbance"]]
-
-    def apply_fault() -> None:
-        unit.mend_sensor(0)
-        if form["fault"]:
-            unit.break_sensor(0, form["fault"])
-
-    def apply_power() -> None:
-        unit.power_on() if form["power"] else unit.power_off()
-
-    def apply_cable() -> None:
-        unit.cable_connected = form["cable"]
-
+    # The simulator gives any label an odour, so the data set's own can be tested too.
+    dataset = page.studio.dataset()
+    own = sorted({each.label for each in dataset.recordings if each.label}) if dataset else []
+    wire("sample", choice(form, "sample", say("sample"), list(dict.fromkeys([*_SAMPLES, *own]))))
     named = {name: say.term("disturbance", name.replace(" %", "")) for name in disturbances}
-    faults = {_SOUND: say("sound")} | {each: say.term("sensor", each) for each in SENSOR_FAULTS}
-    choice(form, "sample", say("sample"), _SAMPLES).on_value_change(
-        lambda: simulation.do(apply_sample)
-    )
-    choice(form, "disturbance", say("disturbance"), named).on_value_change(
-        lambda: simulation.do(apply_disturbance)
-    )
+    wire("disturbance", choice(form, "disturbance", say("disturbance"), named))
     with box("pair"):
-        choice(form, "fault", say("first_sensor"), faults).on_value_change(
-            lambda: simulation.do(apply_fault)
-        )
+        faults = {_SOUND: say("sound")} | {each: say.term("sensor", each) for each in SENSOR_FAULTS}
+        wire("fault", choice(form, "fault", say("first_sensor"), faults))
         speeds = {speed: f"{speed} \N{MULTIPLICATION SIGN}" for speed in _SPEEDS}
-        choice(form, "speed", say("speed"), speeds).on_value_change(
-            lambda: simulation.do(apply_speed)
-        )
-        switch(form, "power", say("power")).on_value_change(lambda: simulation.do(apply_power))
-        switch(form, "cable", say("cable")).on_value_change(lambda: simulation.do(apply_cable))
-    if simulation.operator.sample != form["sample"]:
-        simulation.do(apply_sample)
+        wire("speed", choice(form, "speed", say("speed"), speeds))
+        for name in ("power", "cable"):
+            wire(name, switch(form, name, say(name)))
 
 
 def _png(screen: bytes) -> str:

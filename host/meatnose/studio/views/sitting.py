@@ -56,7 +56,7 @@ def _prompt(page: Page, job: Job, plan: DayPlan) -> None:
     question, began, saved = job.question, job.latest(TurnBegan), job.latest(TurnSaved)
     state, stop = station.state or "", Answer("Q", say("stop"), job.cancel)
     is_measuring = bool(
-        began and state in RUNNING_STATES and not (saved and saved.turn == began.turn)
+        began and state in RUNNING_STATES and not (saved and saved.turn is began.turn)
     )
     turn = question.turn if isinstance(question, StartTurn) else began.turn if began else None
     place = plan.turns.index(turn or (plan.remaining or plan.turns)[0]) + 1
@@ -77,6 +77,8 @@ def _prompt(page: Page, job: Job, plan: DayPlan) -> None:
             Answer("S", say("skip"), partial(job.answer, question, "s")),
             Answer("Q", say("stop"), partial(job.answer, question, "q")),
         ]
+        if question.last_saved:
+            answers.insert(2, Answer("R", say("retake_last"), partial(job.answer, question, "r")))
     elif began and is_measuring:
         above += f": {_what(page, began.turn)}"
         is_blank = state == states.INSERT and began.turn.label == AIR
@@ -87,7 +89,7 @@ def _prompt(page: Page, job: Job, plan: DayPlan) -> None:
         words, answers = say.term("state", state), [stop]
 
     with prompt(page, above, words, answers, "large"):
-        done = place if saved and saved.turn == turn else place - 1
+        done = place if saved and saved.turn is turn else place - 1
         bar(done / len(plan.turns), say("todays_plan"))
     if isinstance(question, StartTurn) and question.spoilt:
         notice("caution", say("not_saved"), [question.spoilt])

@@ -1,19 +1,21 @@
-"""Running a test, and showing its verdict."""
+"""Running a test or the day's control, and showing the verdict."""
 
-from nicegui import ui
+from collections.abc import Callable
+from functools import partial
 
-from meatnose.agent.testing import MoveSample, Verdict, explain, run_test
+from meatnose.agent.control import PrepareControl, run_control
+from meatnose.agent.testing import MoveSample, run_test
 from meatnose.command_line import command_line
 from meatnose.front_end import Question
+from meatnose.link.connection import Connection
 from meatnose.link.status import RUNNING_STATES, Status, describe_fault
-from meatnose.studio.parts.job_panel import job_key, unit_button
+from meatnose.studio.parts.job_panel import job_key, live_command, unit_button
 from meatnose.studio.parts.page import Page
-from meatnose.studio.parts.prompt import Answer, press_for, prompt
-from meatnose.studio.parts.verdicts import tone_of
-from meatnose.studio.parts.widgets import ICONS, box, button, card, command, notice, text
+from meatnose.studio.parts.prompt import ENTER, Answer, press_for, prompt
+from meatnose.studio.parts.verdicts import show_verdict
+from meatnose.studio.parts.widgets import box, button, card, chip, notice, text
 from meatnose.studio.state.jobs import Job
 from meatnose_firmware import states
-from meatnose_firmware.screening.verdict import DECIDED
 
 
 class _TestJob(Job):
@@ -23,28 +25,50 @@ class _TestJob(Job):
 
 
 def show_test(page: Page) -> None:
-    say, station = page.say, page.station
+    say, station, studio = page.say, page.station, page.studio
     line = command_line("test", port=station.port)
 
-    def start() -> None:
-        page.studio.on_unit(_TestJob("test", line), run_test)
+    def start(command: str, work: Callable[[Connection, Job], object]) -> None:
+        studio.on_unit(_TestJob("test", command), work)
         station.verdict = None
 
-    def has_model() -> bool:
-        return bool(station.status and station.status.model)
+    def offer() -> tuple[bool, bool] | None:
+        """Whether the unit takes a control, and whether that is due. None if it has no model."""
+        status = station.status
+        return (
+            (bool(status.control_labels), status.control_due) if status and status.model else None
+        )
 
-    def buttons(_: bool) -> None:
-        unit_button(page, say("run_test"), start, "play_arrow", is_main=True)
+    def buttons(offered: tuple[bool, bool]) -> None:
+        takes_control, is_due = offered
+        if takes_control:
+            if is_due:
+                chip("caution", say("control_due"))
+            control = partial(start, f"{line} --control", run_control)
+            unit_button(page, say("run_control"), control, "rule", is_main=is_due)
+        unit_button(page, say("run_test"), partial(start, line, run_test), "play_arrow", not is_due)
 
     def key() -> object:
-        fault = station.status and (station.status.reason, station.status.channel)
-        return station.state, station.verdict, has_model(), fault, job_key(page, "test")
+        status, job = station.status, studio.jobs.get("test")
+        facts = status and (status.reason, status.channel, status.trial)
+        return (
+            station.state,
+            station.verdict,
+            offer(),
+            facts,
+            job_key(page, "test"),
+            job and job.question,
+        )
+
+    def latest_line() -> str:
+        job = studio.jobs.get("test")
+        return job.command if job else line
 
     with card(say("test")) as actions:
         with actions:
-            page.when(has_model, buttons)
+            page.when(offer, buttons)
         page.region(key, lambda: _state_of_test(page))
-        page.when(has_model, lambda _: command(page, line))
+        page.when(lambda: bool(offer()), lambda _: live_command(page, latest_line))
 
 
 def _state_of_test(page: Page) -> None:
@@ -53,10 +77,9 @@ def _state_of_test(page: Page) -> None:
     if not status or not state:
         return
     job = page.studio.jobs.get("test")
-    running = job if job and job.is_running else None
     if verdict:
-        _verdict(page, verdict, status)
-    elif job and job.outcome == "failed" and job is station.job:
+        show_verdict(say, verdict, status)
+    if job and job.outcome == "failed" and job is station.job:
         notice("bad", say("failed_test"), [job.trouble])
 
     if state == states.FAULT:
@@ -65,49 +88,30 @@ def _state_of_test(page: Page) -> None:
             say("state_fault"),
             [describe_fault(status.reason, status.channel, station.sensors)],
         )
-    elif state in RUNNING_STATES or (running and not verdict):
-        stop = [Answer("Q", say("stop"), running.cancel)] if running else []
-        with prompt(page, "", say.term("state", state), [*press_for(page, state), *stop]):
+    elif job and job.is_running:
+        _prompt(page, job, state)
+    elif state in RUNNING_STATES:
+        with prompt(page, "", say.term("state", state), press_for(page, state)):
             pass
-    elif not status.model:
-        with box("job"):
-            text(say("no_model_yet"), "muted grow", "p")
-            button(page, say("go_to_record"), lambda: page.go_to("record"), "arrow_forward")
     elif not verdict:
-        text(say("test_advice"), "muted", "p")
+        _advice(page, status)
 
 
-def _verdict(page: Page, verdict: Verdict, status: Status) -> None:
+def _prompt(page: Page, job: Job, state: str) -> None:
+    say, question = page.say, job.question
+    above, words, answers = "", say.term("state", state), press_for(page, state)
+    if isinstance(question, PrepareControl):
+        above, words = say(f"control_{question.step}"), say("have_ready", label=question.label)
+        answers = [Answer(ENTER, say("start"), partial(job.answer, question, ""))]
+    with prompt(page, above, words, [*answers, Answer("Q", say("stop"), job.cancel)]):
+        pass
+
+
+def _advice(page: Page, status: Status) -> None:
     say = page.say
-    office = say.office.about(verdict["finds"] or "")
-    tone = tone_of(verdict["outcome"], verdict["adulterated"], bool(verdict["trial"]))
-    with box(f"verdict {tone}").props("role=status"):
-        ui.icon(ICONS[tone])
-        with box("grow"):
-            seconds = say.number(verdict["elapsed_ms"] / 1000, 1)
-            text(say("test_number", test=verdict["test"], seconds=seconds), "prompt-above")
-            with box("verdict-words"):
-                text(
-                    office.verdict(verdict["outcome"], verdict["adulterated"], verdict["predicted"])
-                )
-                if verdict["trial"]:
-                    text(office("trial_mark"), "stamp")
-            for sentence in _reasons(page, verdict, status):
-                text(sentence, tag="p")
-
-
-def _reasons(page: Page, verdict: Verdict, status: Status) -> list[str]:
-    office = page.say.office.about(verdict["finds"] or "")
-    if page.say.language == "en":
-        sentences = list(explain(verdict, status))
-    else:
-        # The library explains only in English, and the office's pages have the shorter words.
-        channel = None if verdict["channel"] is None else verdict["channel"] + 1
-        sentences = []
-        if verdict["outcome"] != DECIDED:
-            sentences.append(f"{office.reason(verdict['reason'], channel).capitalize()}.")
-        elif verdict["adulterated"] is not None:
-            sentences.append(office("screening"))
-        if verdict["trial"]:
-            sentences.append(office("about_trial"))
-    return [*sentences, office("about_simulated")] if status.simulated else sentences
+    if status.model:
+        text(say("control_advice" if status.control_due else "test_advice"), "muted", "p")
+        return
+    with box("job"):
+        text(say("no_model_yet"), "muted grow", "p")
+        button(page, say("go_to_record"), lambda: page.go_to("record"), "arrow_forward")

@@ -89,7 +89,9 @@ def _doctor(page: Page) -> None:
 
 
 def _findings(page: Page, checkup: Checkup) -> None:
-    say = page.say
+    say, status = page.say, page.station.status
+    if not status or not checkup.status or checkup.status.unit != status.unit:
+        return  # Another unit has been plugged in since.
     if checkup.problems:
         notice("bad", say("problems"), checkup.problems)
     else:
