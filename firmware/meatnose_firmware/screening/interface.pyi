@@ -1,4 +1,4 @@
-"""What a generated model module holds. docs/models.md describes each name."""
+"""What a generated model module holds. docs/generated-code.md describes each name."""
 
 from array import array
 from collections.abc import Callable
