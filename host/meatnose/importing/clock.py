@@ -129,8 +129,10 @@ def day_numbers(cells: list[str], newest_first: bool = False) -> Floats | None:
 
 
 def typical_step(seconds: Floats) -> float:
-    steps = np.diff(seconds)
-    return float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
+    """The median step forwards. `np.median` takes five times as long on a short recording."""
+    steps = seconds[1:] - seconds[:-1]
+    steps = np.sort(steps[steps > 0])
+    return float(steps[(len(steps) - 1) // 2] + steps[len(steps) // 2]) / 2 if len(steps) else 0.0
 
 
 def spread_repeats(seconds: Floats) -> Floats:

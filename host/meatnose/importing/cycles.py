@@ -46,7 +46,9 @@ def check_no_cycle(gas: list[Floats]) -> None:
     lags = range(2, min(_LONGEST_CYCLE, len(head) // 3) + 1)
     if len(head) >= _FEWEST_ROWS and _jumps(head):
         for lag in lags:
-            if (differences := head[lag:] - head[:-lag]).any() and _is_calmer(head, differences):
+            # Among so many lags a median could be small by chance, so most rounds must agree.
+            differences = np.abs(head[lag:] - head[:-lag])
+            if differences.any() and _is_calmer(head, np.quantile(differences, [0.8], axis=0)):
                 raise MeatnoseError(
                     f"the readings repeat in a cycle of {lag} rows, as if sensors or a heater's "
                     "steps took turns, and no single column says whose turn it is. Save the log "

@@ -36,11 +36,12 @@ def _torn(table: Table) -> Mask:
     A reading that only stands out may be a real spike, so it is kept.
     """
     count = len(table.lines)
-    signs = [column.cells == "" for column in table.columns]
+    complete = [each for each in table.all(Role.GAS) if not np.isnan(each.numbers.values).any()]
+    signs = [column.cells == "" for column in table.columns if column not in complete]
     signs.append(np.diff(table.lines, prepend=table.lines[0]) > 1)
     suspect, torn = np.zeros(count, bool), np.zeros(count, bool)
     for sign in signs:
-        suspect |= sign & is_occasional(np.count_nonzero(sign), count)
+        suspect |= sign & is_occasional(int(sign.sum()), count)
     whole, rows = np.flatnonzero(~suspect), np.flatnonzero(suspect)
     if len(rows) and len(whole):
         places = np.searchsorted(whole, rows)
@@ -82,7 +83,7 @@ def stray_times(clock: Floats) -> Mask:
             found = resumes & (outside > 2 * (length - 1) * step)
             stray[timed[run[:, found]]] = True
             backs = np.setdiff1d(backs, first[found] + offset)
-    return stray & is_occasional(np.count_nonzero(stray), len(stray))
+    return stray & is_occasional(int(stray.sum()), len(stray))
 
 
 def rows_with_readings(gas: Floats, may_start_late: bool) -> slice:

@@ -60,9 +60,10 @@ def read_recordings(
         readings = np.column_stack([values[rows] for values in gas])
         # The phases count from the first row, so a recording that has them cannot start later.
         kept = rows_with_readings(readings, may_start_late=not options.phases_s)
-        lost = np.delete(table.lines[rows], kept).tolist()
-        table.remarks.add("skipped a first or last row whose readings are missing", *lost)
-        rows, time_s = rows[kept], np.round(time_s[kept] - time_s[kept][0], 6)
+        if kept != slice(None):
+            lost = np.delete(table.lines[rows], kept).tolist()
+            table.remarks.add("skipped a first or last row whose readings are missing", *lost)
+            rows, time_s = rows[kept], np.round(time_s[kept] - time_s[kept][0], 6)
         lines = table.lines[rows]
         fields = {"label": folder_label or ""} | given | stated
         if not fields["label"]:
@@ -73,11 +74,11 @@ def read_recordings(
             )
         if fields["label"].casefold() == AIR:
             fields["label"] = AIR
-        bridged = [
-            bridge(values, lines, f"channel {channel}", table.remarks)
-            for channel, values in zip(channels, readings[kept].T, strict=True)
-        ]
-        frames = Frames(time_s, np.column_stack(bridged), temperature[rows], humidity[rows])
+        readings = readings[kept]
+        for at in np.flatnonzero(np.isnan(readings).any(axis=0)):
+            what = f"channel {list(channels)[at]}"
+            readings[:, at] = bridge(readings[:, at], lines, what, table.remarks)
+        frames = Frames(time_s, readings, temperature[rows], humidity[rows])
         recordings.append((fields, frames))
     origin = label_column or (folder_label and "the folder") or (titled and "the title row")
     if "label" in stated:

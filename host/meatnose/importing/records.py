@@ -19,9 +19,12 @@ _PAIR = re.compile(
 )
 _LEADING_TIME = re.compile(rf"(?:{TIME.pattern})(?=[\s,;|]+[^\W\d])")
 _OBJECT = re.compile(r'("?)(\{.*\})\1')  # in quotes as a cell of a table
-# Boards that print their JSON by hand leave a last comma, or write nan, inf or ovf for a number.
-_LAST_COMMA = re.compile(r",\s*}$")
-_NO_NUMBER = re.compile(r"(?<=[:,\[]) *-?(?:nan|inf|ovf)(?= *[,\]}])")
+# How boards and their loggers get JSON wrong, each with what mends it.
+_JSON_FAULTS = (
+    (re.compile(r"""\\"|'"""), '"'),  # escaped quotes, or a dictionary as MicroPython prints it
+    (re.compile(r",\s*}$"), "}"),
+    (re.compile(r"(?<=[:,\[]) *-?(?:nan|inf|ovf)(?= *[,\]}])"), "NaN"),
+)
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 
 
@@ -93,14 +96,17 @@ def _json_values(text: str, header: str = "") -> dict[str, str]:
     if not (found := _OBJECT.search(text)):
         return {}
     body = found[2].replace('""', '"') if found[1] else found[2]
-    if body.startswith('{\\"'):
-        body = body.replace('\\"', '"')
-    if body.startswith("{'"):  # a dictionary as MicroPython prints it
-        body = body.replace("'", '"')
     try:
-        values = dict(_flatten(json.loads(_NO_NUMBER.sub("NaN", _LAST_COMMA.sub("}", body)))))
+        values = dict(_flatten(json.loads(body)))
     except (ValueError, RecursionError):
-        return {}
+        for fault, mended in _JSON_FAULTS:
+            body = fault.sub(mended, body)
+        try:
+            values = dict(_flatten(json.loads(body)))
+        except (ValueError, RecursionError):
+            return {}
+    if len(found[0]) == len(text):
+        return values
     before, after, names = map(_cells, (text[: found.start()], text[found.end() :], header))
     cells = [*before, "", *after]
     if len(names) != len(cells):
@@ -115,12 +121,13 @@ def _cells(text: str) -> list[str]:
 
 
 def _flatten(content: object, name: str = "") -> Iterator[tuple[str, str]]:
-    if isinstance(content, str) and content.startswith(("{", "[")):
-        with suppress(ValueError, RecursionError):  # A gateway wraps a board's JSON in a string.
-            content = json.loads(content)
-    elif isinstance(content, str) and len(pairs := _pairs(content)) > 1:
-        content = dict(pairs)
-    if isinstance(content, dict | list):
+    if isinstance(content, str):  # A gateway wraps the board's own line in a string.
+        if content.lstrip().startswith(("{", "[")):
+            with suppress(ValueError, RecursionError):
+                content = json.loads(content)
+        elif content[:1].isalpha() and len(pairs := _pairs(content)) > 1:
+            content = dict(pairs)
+    if isinstance(content, (dict, list)):
         items = content.items() if isinstance(content, dict) else enumerate(content, start=1)
         for key, value in items:
             yield from _flatten(value, f"{name}_{key}" if name else str(key))

@@ -84,7 +84,7 @@ def _stated_role(column: Column, table: Table) -> Role | None:
         return Role.HUMIDITY if words == "h" else Role.UNUSED
     if column.given not in ("", "-") and role in (None, Role.GAS):
         return Role.GAS
-    if column.name == "-" or (role is not Role.GAS and not (column.cells != "").any()):
+    if column.name == "-" or (role is not Role.GAS and not any(column.cells)):
         return Role.UNUSED
     if role in (None, Role.TIME) and column.mostly(DATE.fullmatch):
         return Role.DATE

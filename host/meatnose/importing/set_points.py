@@ -30,7 +30,9 @@ class SetPoints:
                 ):
                     continue
                 starts = np.flatnonzero(np.diff(values, prepend=np.inf))
-                if np.median(np.diff(starts, append=len(values))) < _SHORTEST_LEVEL_FRAMES:
+                if 2 * (np.diff(starts, append=len(values)) < _SHORTEST_LEVEL_FRAMES).sum() > len(
+                    starts
+                ):
                     self._moving.add(channel)
                 elif not column.given:
                     self._levels.setdefault(channel, []).extend(values[starts].tolist())

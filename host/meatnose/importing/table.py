@@ -119,9 +119,9 @@ def _readings(rows: Iterable[Row], layout: Layout, table: Table) -> Iterator[Row
     torn: list[int] = []
     for row in rows:
         cells = row.cells
-        is_whole = len(cells) == width and is_value(cells[probe])
+        is_whole = len(cells) == width and (cells[probe].isdecimal() or is_value(cells[probe]))
         # Nearly every row passes this test, which is far quicker than those that follow.
-        is_usual = is_whole and (cells[0] == above[0] != "" or cells[0][:1].isdigit())
+        is_usual = is_whole and (cells[0][:1].isdigit() or cells[0] == above[0] != "")
         if is_usual and row.ended and cells != header:
             yield row
             above, count = cells, count + 1

@@ -121,7 +121,7 @@ WITH_TIME = {
             }
         )
     ),
-    "a list in a json string": log('{{"t": {t}, "line": "[{a}, {b}, {c}]"}}'),
+    "a list in a json string": log('{{"t": {t}, "line": " [{a}, {b}, {c}]"}}'),
     "pairs in a json string": log('{{"t": {t}, "line": "MQ2={a} MQ4={b} MQ135={c}"}}'),
     "escaped json in a cell": log(r'12:00:{t:02},"{{\"x\": {a}, \"y\": {b}, \"z\": {c}}}"'),
     "a duration beside the clock": log(
