@@ -48,6 +48,9 @@ def progress(description: str, total: int) -> Iterator[Callable[[], None]]:
         TaskProgressColumn(),
         TimeElapsedColumn(),
     )
-    with Progress(*columns, console=_console(stderr=True), redirect_stdout=False) as bar:
+    console = _console(stderr=True)
+    # Redrawing takes processor time, even into a pipe that shows only the finished bar.
+    redraws = console.is_terminal
+    with Progress(*columns, console=console, redirect_stdout=False, auto_refresh=redraws) as bar:
         task = bar.add_task(description, total=total)
         yield lambda: bar.advance(task)
