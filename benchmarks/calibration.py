@@ -156,7 +156,8 @@ def plan(folder: Path) -> bool:
     for seed in SEEDS[:10]:
         _, *others = train(record_the_plan(folder / str(seed), seed), folder / "model").card.reasons
         met += not others
-        print(*others, sep="\n", end="\n" * bool(others))
+        for reason in others:
+            print(reason)
     print(f"{met} of 10 meet every condition of validated but their origin (simulated)")
     return met >= 9
 

@@ -37,7 +37,7 @@ class Timer:
         target = TARGET_SECONDS.get(name) if size == "usual" else None
         self.met &= not target or cpu <= target
         print(
-            f"{name}, {size}: {cpu:.2f} s of CPU{f' (target {target})' * bool(target)}, "
+            f"{name}, {size}: {cpu:.2f} s of CPU{f' (target {target})' if target else ''}, "
             f"{seconds:.1f} s in all",
             flush=True,
         )

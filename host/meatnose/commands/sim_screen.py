@@ -130,9 +130,12 @@ class SimScreen:
             lit = name if name in _LEDS else "bold"
             outputs.append(f"{'●' if on else '○'} {name} ", style=lit if on else "dim")
         faults = [f"{n + 1} {fault.kind}" for n, fault in sorted(unit.sensor_faults.items())]
-        faults += [self._disturbance_name] * (unit.disturbance != UNDISTURBED)
-        faults += ["bus stuck"] * unit.bus_stuck
-        faults += ["battery flat"] * (unit.battery_mv != self._charged_mv)
+        if unit.disturbance != UNDISTURBED:
+            faults.append(self._disturbance_name)
+        if unit.bus_stuck:
+            faults.append("bus stuck")
+        if unit.battery_mv != self._charged_mv:
+            faults.append("battery flat")
         clock = timedelta(seconds=int(unit.time_s))
         return (
             outputs,

@@ -49,7 +49,8 @@ def find_unit(dataset: Path | None, wanted: str, units: Iterable[str | None]) ->
     listed = ", ".join(names.get(unit, unit) for unit in matching or known)
     if matching:
         raise MeatnoseError(f"That could be any of the units {listed}. Choose one with --unit.")
-    raise MeatnoseError(f"There is no unit {wanted!r}." + (f" Choose from {listed}." * bool(known)))
+    choices = f" Choose from {listed}." if known else ""
+    raise MeatnoseError(f"There is no unit {wanted!r}.{choices}")
 
 
 def matching_units(wanted: str, units: Iterable[str], names: dict[str, str]) -> list[str]:

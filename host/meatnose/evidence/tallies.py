@@ -109,7 +109,7 @@ def by_day(tests: Iterable[JudgedTest]) -> dict[str, list[JudgedTest]]:
 def day_figures(day: str, tests: Sequence[JudgedTest]) -> DayFigures:
     wrong = len(wrong_among(tests))
     times = [each.time for each in tests if each.time]
-    reasons = (each.judgement.reason for each in tests)
+    reasons = (each.judgement.reason for each in tests if each.judgement.is_test)
     return DayFigures(
         day=day,
         date=min(times).date() if times else None,

@@ -77,7 +77,7 @@ def _chip(platform: str, machine: str) -> str:
     """From a text such as "Raspberry Pi Pico W with RP2040" or "Atom with ESP32-S3-FN8"."""
     board, _, processor = machine.lower().rpartition(" with ")
     if platform == "rp2":
-        return processor[: len("rp2040")] + "-w" * bool(re.search(r"pico ?2? w$", board))
+        return processor[: len("rp2040")] + ("-w" if re.search(r"pico ?2? w$", board) else "")
     if esp32 := re.match(r"esp32-?([a-z]\d+)?", processor):
         # The D and U of the first ESP32's packages name no other chip.
         return f"esp32-{esp32[1]}" if esp32[1] and esp32[1][0] not in "du" else "esp32"

@@ -26,7 +26,7 @@ class Recipe(NamedTuple):
     windows: int
 
     def __str__(self) -> str:
-        windows = f"{self.windows} window{'s' * (self.windows > 1)}"
+        windows = f"{self.windows} windows" if self.windows > 1 else "1 window"
         return f"{', '.join(self.statistics)} of {windows}, baseline correction: {self.correction}"
 
     def size(self, channel_count: int) -> int:

@@ -31,8 +31,9 @@ def traces_plot(
     quartiles = [
         np.percentile(shown[classes == index], [25, 50, 75], axis=0) for index in range(len(labels))
     ]
-    marks = [0.0] * bool(timing.delay_frames)
-    marks += [timing.sample_frames * period_s] * bool(timing.purge_frames)
+    marks = [0.0] if timing.delay_frames else []
+    if timing.purge_frames:
+        marks.append(timing.sample_frames * period_s)
     panels = [
         Panel(
             [

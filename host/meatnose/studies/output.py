@@ -85,7 +85,9 @@ def write_findings(
 def opening(signals: Signals, name: str, shuffled: float, held_out: float) -> list[Block]:
     """The paper's own classifier, scored both ways, and how to read the two figures."""
     groups = HELD_OUT[signals.groups.by]
-    blocks: list[Block] = [Callout("Simulated", [SIMULATED], "caution")] * signals.simulated
+    blocks: list[Block] = []
+    if signals.simulated:
+        blocks.append(Callout("Simulated", [SIMULATED], "caution"))
     blocks.append(
         Headlines(
             [

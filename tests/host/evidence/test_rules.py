@@ -65,6 +65,13 @@ def test_too_few_decided_names_the_day(unit):
     assert "The worst day was day5, with 0 of 22" in " ".join(found.reasons)
 
 
+def test_a_days_control_is_not_why_its_tests_were_undecided(unit):
+    first, *others = unit.day(1, 3)
+    measured = first.judgement._replace(outcome="unsure", reason="control", is_control=True)
+    [day] = evidence([replace(first, judgement=measured), *others]).days
+    assert (day.tests, day.undecided) == (5, {})
+
+
 def test_field_tests_never_lower_a_bound_and_can_raise_it(unit):
     few = unit.days(3, 3)
     found = evidence(few + unit.field(5, ["right"] * 200) + unit.field(5, ["right"] * 99, "beef"))

@@ -79,15 +79,15 @@ def _result_section(study: OensStudy) -> Section:
         "classifiers",
     )
     climate = study.signals.channels[len(study.signals.dataset.channels) :]
-    climate_warning = [
+    climate_warning = (
         f"As in the paper, the features include the {' and '.join(climate)}, which can tell when "
         "a recording was made rather than what it smelt of."
-    ] * bool(climate)
+    )
     return Section(
         "Result",
         [
             *opening(study.signals, "svm", svm.tuned.accuracy, svm.held_out_accuracy),
-            *climate_warning,
+            *([climate_warning] if climate else []),
             table,
             "Untuned is scikit-learn's defaults on the paper's features: db6 at level 1, the mean, "
             "four fifths of the components, then scaling. With those features and the paper's "

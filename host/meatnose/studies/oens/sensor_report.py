@@ -37,7 +37,7 @@ def sensor_summary(signals: Signals, advice: SensorAdvice) -> dict[str, Any]:
         "all_sensors_held_out_accuracy": advice.sets[0].nested_accuracy,
         "advice": words,
         "command": " ".join(map(quote, arguments)),
-        "reminders": [_CLEAN_REMINDER] * (None in shares),
+        "reminders": [_CLEAN_REMINDER] if None in shares else [],
     }
 
 
