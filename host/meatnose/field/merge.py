@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from meatnose.dataset import edit_dataset
+from meatnose.dataset.index import COLUMNS
 from meatnose.dataset.store import INDEX_FILE, read_contents, read_stray_index
 from meatnose.dataset.unit_names import NAMES_FILE, own_names
 from meatnose.errors import MeatnoseError
@@ -17,13 +18,12 @@ from meatnose.field.journal import JOURNAL_FILE, Journal, open_private
 from meatnose.field.merging import Copy, Folding
 from meatnose.field.notes import tell_each, tell_intake
 from meatnose.field.shares import disputed_labels
-from meatnose.field.strays import mark_merged, original_of, unmerged_strays
+from meatnose.field.strays import mark_merged, unmerged_strays
 from meatnose.field.table import TABLE_FILE
 from meatnose.field.unlabelled import DAMAGED_FOLDER, OTHER_CHANNELS_FOLDER
 from meatnose.files.durable import write_atomically
+from meatnose.files.spreadsheet import read_rows
 from meatnose.front_end import SILENT, FrontEnd
-
-_BY_SUFFIX = {".csv": TABLE_FILE, ".json": NAMES_FILE}
 
 
 @dataclass
@@ -94,7 +94,7 @@ def _fold_folder(
 def _fold_file(
     file: Path, editor: JournalEditor, folding: Folding, merged: Merged, front_end: FrontEnd
 ) -> None:
-    kind = original_of(file) or _BY_SUFFIX.get(file.suffix.lower(), JOURNAL_FILE)
+    kind = _kind_of(file)
     if kind == TABLE_FILE:
         intake = take_in(editor, file)
         merged.verdicts += intake.restored
@@ -110,6 +110,14 @@ def _fold_file(
             folding.fold(Copy(journal, file.parent, index, names))
     if file.parent.samefile(editor.path):
         mark_merged(file, editor.journal)
+
+
+def _kind_of(file: Path) -> str:
+    """The name of the data set's own file that this is a copy of, whatever it is called now."""
+    if file.suffix.lower() != ".csv":
+        return NAMES_FILE if file.suffix.lower() == ".json" else JOURNAL_FILE
+    _, headings = next(read_rows(file, COLUMNS))
+    return INDEX_FILE if {"order", "file"} <= set(headings) else TABLE_FILE
 
 
 @contextmanager

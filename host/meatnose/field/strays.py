@@ -14,7 +14,7 @@ from meatnose.field.table import TABLE_FILE
 _FACT = "merged_strays"
 
 
-def original_of(file: Path) -> str | None:
+def _original_of(file: Path) -> str | None:
     """The name of the data set's own file of which this may be a copy."""
     name = file.name.lower()
     for original in map(Path, (JOURNAL_FILE, INDEX_FILE, NAMES_FILE, TABLE_FILE)):
@@ -30,11 +30,11 @@ def unmerged_strays(path: Path, journal: Journal | None) -> list[Path]:
     strays = [
         file
         for file in sorted(path.iterdir())
-        if original_of(file) not in (None, file.name.lower())
+        if _original_of(file) not in (None, file.name.lower())
         and file.is_file()
         and merged.get(file.name) != _state(file)
     ]
-    return sorted(strays, key=lambda file: original_of(file) != JOURNAL_FILE)
+    return sorted(strays, key=lambda file: _original_of(file) != JOURNAL_FILE)
 
 
 def mark_merged(file: Path, journal: Journal) -> None:

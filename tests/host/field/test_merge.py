@@ -10,6 +10,7 @@ from tests.released.fixtures import FORMAT_1, FORMAT_2, copy_released
 from tests.support.cli import refusal, run, run_json
 from tests.support.journal import (
     add_recording,
+    add_test,
     contents,
     open_table,
     save_table,
@@ -285,3 +286,26 @@ def test_two_copies_from_an_earlier_release_merge_whole(tmp_path, release):
     assert [each.entries() for each in stored_rows(tmp_path / "new")] == [
         each.entries() for each in stored_rows(tmp_path / "dataset")
     ]
+
+
+def test_an_index_under_any_name_is_not_taken_for_a_table(ours, theirs):
+    add_recording(theirs, "log.csv", 7, "beef")
+    renamed = shutil.copy(theirs / "index.csv", theirs / "Copy of the list.csv")
+    assert merge(renamed, ours) == (0, 1, 0)
+
+
+def test_a_recording_that_one_copy_left_out_is_left_out_in_both_until_it_is_put_back(ours, theirs):
+    run_json("review", theirs, "--test", 2, "--leave-out")
+    merge_both_ways(ours, theirs)
+    assert [each.left_out for each in load_dataset(ours).recordings] == [False, True]
+    run_json("review", ours, "--test", 2, "--put-back")
+    assert merge_both_ways(theirs, ours) == []
+    assert not any(each.left_out for each in load_dataset(theirs).recordings)
+
+
+def test_what_a_control_logged_is_merged(ours, theirs):
+    add_test(theirs, "aa01", 3, None, control="adulterated", passed=True, shifts=[-12])
+    add_test(theirs, "aa01", 4, False, adjusted_by=2)
+    merge_both_ways(ours, theirs)
+    control, adjusted = stored_rows(ours)[2:]
+    assert (control.passed, [*control.shifts], adjusted.adjusted_by) == (True, [-12], 2)

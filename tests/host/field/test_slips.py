@@ -157,3 +157,12 @@ def test_autofill_is_seen_below_an_earlier_label_and_known_labels_pass(tmp_path)
 
     assert "the seller counts from Stall 7 to Stall 9" in notes(tmp_path)
     assert [row.label for row in stored_rows(tmp_path)] == ["pork1", "pork2", None, "pork2"]
+
+
+@pytest.mark.parametrize(
+    ("shown", "fits"), [("1,200", True), ("1.200", True), ("1200.00", True), ("120", False)]
+)
+def test_a_tests_number_may_be_formatted_but_not_changed(tmp_path, shown, fits):
+    store_pull(tmp_path, "aa01", [1200])
+    save_table(tmp_path, [open_table(tmp_path)[0] | {"test": shown, "result": "positive"}])
+    assert results(tmp_path) == ["positive" if fits else None]

@@ -1,5 +1,6 @@
 """Which test a saved row belongs to. If its cells point to two, it belongs to neither."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -51,10 +52,8 @@ class Identifier:
     def _contradiction(self, cells: Mapping[str, str], row: VerdictRow, is_copy: bool) -> str:
         test, unit, name = (cells.get(heading, "") for heading in ("test", "unit", "unit_name"))
         # A spreadsheet may show 1234 as 1,234 or 1234.00.
-        digits = "".join(filter(str.isdecimal, test)).lstrip("0")
-        if test and digits not in (str(row.test).lstrip("0"), f"{row.test}0", f"{row.test}00"):
-            return f"test {test}"
-        if test.isdecimal() and digits != str(row.test).lstrip("0"):
+        digits = re.sub(r"[.,]0{1,2}$|\D", "", test)
+        if test and (not digits or digits.lstrip("0") != str(row.test).lstrip("0")):
             return f"test {test}"
         meant = self._units_meant_by(unit)
         if unit and row.unit not in meant and (meant or not is_rounded(unit)):

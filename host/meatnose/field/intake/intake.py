@@ -20,6 +20,7 @@ from meatnose.field.intake.identity import Identifier
 from meatnose.field.intake.outcome import Intake
 from meatnose.field.intake.restoring import verdict_with_key
 from meatnose.field.intake.scan import SavedRow, Scan, scan_table
+from meatnose.field.table import TABLE_FILE
 from meatnose.field.typed_text import parse_entry
 from meatnose.field.verdicts import OWN, Entries, VerdictRow
 
@@ -44,7 +45,8 @@ def take_in(editor: JournalEditor, table: Path) -> Intake:
         scan = scan_table(table, editor.journal, names)
     except MeatnoseError as error:
         return Intake(problems=[str(error)])
-    editor.journal.set_fact("own_headings", scan.own_headings)
+    if table == editor.path / TABLE_FILE:
+        editor.journal.set_fact("own_headings", scan.own_headings)
     return _Reader(editor, scan, names, saved_at).read()
 
 
