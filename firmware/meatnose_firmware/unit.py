@@ -72,7 +72,7 @@ class Unit:
             config["warm_up_s"],
             config["settle"],
         )
-        self.workday = Workday(self.model, self.log, self.clock, self.readiness)
+        self.workday = Workday(self.model, self.log, self.clock)
         self.airflow = Airflow(protocol)
         self.keeps_air_flowing = config["settle"] and bool(self.screening.spare_frames)
 
@@ -176,8 +176,8 @@ class Unit:
 
     def keep_time(self) -> None:
         """Call now and then between tests: it may use the bus and the flash."""
-        self.clock.uptime_s()
-        self.workday.keep_time()
+        readings = zip(self.hardware.frame, self.used)
+        self.workday.keep_time(sum(counts for counts, is_used in readings if is_used))
         day = self.clock.earliest_day()
         if self._clock_was_set:
             self.clock.write_to_chip()

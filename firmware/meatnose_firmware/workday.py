@@ -9,30 +9,32 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from meatnose_firmware.condition.readiness import Readiness
     from meatnose_firmware.drivers.clock import Clock
     from meatnose_firmware.log.store import Log
     from meatnose_firmware.screening.interface import Model
 
 WORKDAY_HOURS = const(12)
 _HOUR_S = const(3600)
+# This long after a cold start, sensors still overshoot their level in clean air by far more than
+# a fifth. What is left of a sample by then is less than that.
+_LOOK_FROM_S = const(90)
+_LOOK_UNTIL_S = const(120)
+_WARM_WITHIN_PERCENT = const(20)
 
 
 class Workday:
     """A control lasts WORKDAY_HOURS, by the clock or else by the time since it passed.
 
-    With no clock, a unit cannot tell how long it was off. But sensors that are still warm show
+    With no clock, a unit cannot tell how long it was off. But sensors that do not overshoot show
     that the cut was brief, and only then does the control outlast it.
 
     `control_test` is the number of the test of its clean sample. `misses` counts the controls in a
     row that did not pass, under any model. All else starts afresh with another model.
     """
 
-    def __init__(
-        self, model: "Model | None", log: "Log", clock: "Clock", readiness: "Readiness"
-    ) -> None:
+    def __init__(self, model: "Model | None", log: "Log", clock: "Clock") -> None:
         self._identity = model.IDENTITY if model else None
-        self._log, self._clock, self._readiness = log, clock, readiness
+        self._log, self._clock = log, clock
         self.adjustment = None
         if model and model.CONTROLS:
             self.adjustment = Adjustment(model.CONTROLS, len(model.CHANNELS))
@@ -54,7 +56,7 @@ class Workday:
         now_s = self._clock.now_s()
         if now_s is not None and self._time_s is not None:
             age_s = abs(now_s - self._time_s)
-        elif self._has_stayed_warm():
+        elif self._boot == self._log.boot:
             age_s = self._age_s()
         else:
             return None
@@ -76,16 +78,19 @@ class Workday:
     def is_mostly_unsure(self) -> bool:
         return is_mostly_unsure(self.recent_unsure(), self.recent_tests)
 
-    def keep_time(self) -> None:
-        """Each hour is saved, or a power cut would give the control its hours back."""
-        if self._has_stayed_warm():
-            hour = min(self._age_s() // _HOUR_S, WORKDAY_HOURS)
-            if self._boot != self._log.boot or hour > self._saved_hour:
-                self.save()
+    def keep_time(self, level: int) -> None:
+        """`level` is the sum of the counts that the model's channels read now."""
+        boot, uptime_s, adjustment = self._log.boot, self._clock.uptime_s(), self.adjustment
+        if adjustment and self._boot == boot - 1 and _LOOK_FROM_S <= uptime_s < _LOOK_UNTIL_S:
+            morning = sum(adjustment.words[adjustment.air_start :])
+            is_warm = 100 * abs(level - morning) < _WARM_WITHIN_PERCENT * morning
+            self._boot = boot if is_warm else None
+            self.save()
+        # Each hour is saved, or a power cut would give the control its hours back.
+        if self._boot == boot and self._saved_hour < min(self._age_s() // _HOUR_S, WORKDAY_HOURS):
+            self.save()
 
     def save(self) -> None:
-        if self._has_stayed_warm():
-            self._boot = self._log.boot
         self._saved_hour = self._age_s() // _HOUR_S
         items: list[Any] = [self.misses, self._identity, self.recent_tests, self._unsure_bits]
         adjustment = self.adjustment
@@ -105,10 +110,6 @@ class Workday:
             adjustment.morning, adjustment.clean_meat, adjustment.shifts = items[9:]
             adjustment.words[:] = words
             self._uptime_s = -age_s
-
-    def _has_stayed_warm(self) -> bool:
-        boot = self._log.boot
-        return self._boot == boot or (self._boot == boot - 1 and self._readiness.was_still_warm)
 
     def _age_s(self) -> int:
         return self._clock.uptime_s() - self._uptime_s

@@ -46,8 +46,6 @@ class Readiness:
         self.channel: int | None = None
         self.warm_up_s = warm_up_s
         self.heated_s = 0
-        # Set if the sensors show that the power was only briefly off.
-        self.was_still_warm = False
         self.settling = Settling(residue_permille)
         # A model's own limits are for the protocol's pace, and for air that moves.
         self._health = plain_health(PERIOD_MS, residue_permille)
@@ -122,7 +120,7 @@ class Readiness:
         may_be_warm = self._settle and not self._fault and self.heated_s <= _STILL_WARM_WITHIN_S
         self._steady_s = self._steady_s + 1 if may_be_warm and self.settling.steady() else 0
         if self._steady_s == _WATCH_FRAMES:
-            self.heated_s, self.was_still_warm = self.warm_up_s, True
+            self.heated_s = self.warm_up_s
 
     def _check_unused(self, frame: "array[int]") -> None:
         health = self._unused_health

@@ -105,6 +105,8 @@ def test_with_a_clock_a_control_lasts_twelve_hours_whether_on_or_off(validated):
 def test_with_no_clock_a_control_outlasts_only_a_cut_that_leaves_the_sensors_warm(validated):
     unit = validated(board(clock=None, warm_up_s=400))
     assert unit.operator.control("beef", "pork")["passed"]
+    unit.age(5 / 60 / 24)
+    assert unit.operator.test("pork")["adjusted_by"] == 1
     unit.power_cycle()
     assert unit.operator.test("beef")["adjusted_by"] == 1
     unit.age(0.3)
