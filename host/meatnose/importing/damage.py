@@ -92,8 +92,8 @@ def rows_with_readings(gas: Floats, may_start_late: bool) -> slice:
     if not missing.any():
         return slice(None)
     # Any number of rows may go if they hold no reading, but only a few if they hold some.
-    for lacking, most in ((missing.all(axis=1), len(gas)), (missing.any(axis=1), len(gas) // 10)):
-        kept = np.flatnonzero(~lacking[start:stop]) + start
+    for lacking, most in ((gas.shape[1], len(gas)), (1, len(gas) // 10)):
+        kept = np.flatnonzero(missing[start:stop].sum(axis=1) < lacking) + start
         if len(kept) > 1 and may_start_late and _LONGEST_BRIDGE_FRAMES < kept[0] - start <= most:
             start = kept[0]
         if len(kept) > 1 and _LONGEST_BRIDGE_FRAMES < stop - 1 - kept[-1] <= most:
