@@ -115,7 +115,7 @@ def _row(page: Page, test: VerdictRow, latest: Callable[[], VerdictRow]) -> None
     say, name = page.say, page.studio.unit_name(test.unit)
 
     def verdict() -> None:
-        fields = test.model_dump()
+        fields = dict(test)
         tone, words = headline(say, fields)
         chip(tone, f"{words} ({say.office('trial_mark')})" if is_trial(fields) else words)
 
