@@ -68,7 +68,7 @@ def test_too_few_decided_names_the_day(unit):
 def test_a_days_control_is_not_why_its_tests_were_undecided(unit):
     first, *others = unit.day(1, 3)
     measured = first.judgement._replace(outcome="unsure", reason="control", is_control=True)
-    [day] = evidence([replace(first, judgement=measured), *others]).days
+    [day] = evidence([first._replace(judgement=measured), *others]).days
     assert (day.tests, day.undecided) == (5, {})
 
 
