@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.real_sets import import_real_set
+from benchmarks.stall import RECOVERIES
 from meatnose.commands.console import print_table
 from meatnose.dataset import Dataset
 from meatnose.dataset.recording import Floats
-from meatnose.simulator.disturbance import Disturbance
 from meatnose.simulator.recordings import simulate_dataset
 from meatnose.simulator.sensors import RAIL_COUNTS
 
@@ -50,16 +50,17 @@ def load_measurements(dataset: Dataset) -> list[str]:
 
 
 def left_in_the_purge(dataset: Dataset) -> list[str]:
-    """The median share of the response, in logarithms, that is left at each of PURGED_S."""
+    """The median share of the rise in conductance that is left at each of PURGED_S."""
     shares = []
     for recording in dataset.trainable():
         frames = dataset.frames(recording)
         gas = frames.gas
         if dataset.unit_counts:
             gas = RAIL_COUNTS / gas - 1
+        # The wine set holds resistances too.
         end_s = recording.delay_s + recording.sample_s
         times_s = (recording.delay_s / 2, end_s - 1, *(end_s + each for each in PURGED_S))
-        clean, peak, *later = np.log(gas[np.searchsorted(frames.time_s, times_s)])
+        clean, peak, *later = 1 / gas[np.searchsorted(frames.time_s, times_s)]
         shares.append((np.array(later) - clean) / (peak - clean))
     return [f"{share:.0%}" for share in np.median(shares, axis=(0, 2))]
 
@@ -71,11 +72,11 @@ def main() -> None:
         sets["simulated"] = simulate_dataset(folder / "simulated", days=RUNS, specimens=8)
         rows = [(name, *load_measurements(dataset)) for name, dataset in sets.items()]
         purged = {"wine": sets["wine"]}
-        for name, slow_tail in (("simulated", False), ("simulated, slow tail", True)):
+        for name, recovery in RECOVERIES.items():
             purged[name] = simulate_dataset(
                 folder / f"purged {name}",
                 timing=WINE_TIMING,
-                disturbance=Disturbance(slow_tail=slow_tail),
+                disturbance=recovery,
             )
         tails = [(name, *left_in_the_purge(dataset)) for name, dataset in purged.items()]
     print_table(("Set", "Noise", "Drift of the level", "Spread of the response"), rows)

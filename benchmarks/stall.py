@@ -26,7 +26,12 @@ DECIDED_SHARE = 0.9
 # To put the meat in a chamber or take it out, and again to reach the button.
 HANDLING_S = 3
 
-SLOW_TAIL = Disturbance(slow_tail=True)
+RECOVERIES = {
+    "default": UNDISTURBED,
+    "slow tail": Disturbance(slow_tail=True),
+    "three pools": Disturbance(three_pools=True),
+    "harsh": Disturbance(harsh=True),
+}
 
 
 class Figures(NamedTuple):
@@ -112,7 +117,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             model = demo_model(Path(folder), board)
         results[name] = queue(board, model, UNDISTURBED, its_meats)
-        results[f"{name}, slow tail"] = queue(board, model, SLOW_TAIL, its_meats)
+        results[f"{name}, slow tail"] = queue(board, model, RECOVERIES["slow tail"], its_meats)
 
     headings = ("Tests", "An hour", "Worst day", "Median", "Decided", "Wrong", "Lost", "Faults")
     print_table(("Simulated", *headings), ((name, *each.row()) for name, each in results.items()))

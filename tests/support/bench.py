@@ -22,7 +22,7 @@ FRAMES = sum(TIMING[1:])
 _WATCHED_SPEED = 10
 _PROTOCOL = """
 [protocol]
-name = "quick"
+name = "bench"
 period_ms = 500
 operator = {operator}
 delay = {{ seconds = 4, outputs = {air} }}

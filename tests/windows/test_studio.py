@@ -59,7 +59,7 @@ def screen_and_pull(person):
 def test_from_a_blank_board_to_a_pulled_verdict(laptop, blank):
     stall, errors = laptop.folder / "stall", []
     shutil.copy(blank.board_file, laptop.folder / "my board.toml")
-    earlier = simulate_dataset(stall, ("beef", "pork"), timing=TIMING, protocol="quick").recordings
+    earlier = simulate_dataset(stall, ("beef", "pork"), timing=TIMING, protocol="bench").recordings
     command = ("studio", "stall", "--port", laptop.port, "--no-browser", "--json")
 
     with blank.plugged_in(), laptop.start(*command) as studio, chromium() as browser:

@@ -47,8 +47,8 @@ def command(
     `unplug CHANNEL`, `plug CHANNEL`, `replace CHANNEL`, `age DAYS` and `power-cycle`, and
     exits at the end of input. The lines
     `early SECONDS`, `late SECONDS`, `gain CHANNEL FACTOR`, `sensitivity CHANNEL FACTOR`,
-    `strength FACTOR`, `sulphides AMOUNT`, `alcohols AMOUNT`, `cooling AMOUNT` and `slow-tail`
-    hold until `undisturbed`.
+    `strength FACTOR`, `sulphides AMOUNT`, `alcohols AMOUNT`, `cooling AMOUNT`, `slow-tail`,
+    `three-pools` and `harsh` hold until `undisturbed`.
 
     \b
     Example:

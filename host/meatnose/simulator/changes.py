@@ -11,9 +11,10 @@ CHANGES = (
     "unplug CHANNEL, plug CHANNEL, power-cycle, age DAYS, replace CHANNEL, early SECONDS, "
     "late SECONDS, gain CHANNEL FACTOR, sensitivity CHANNEL FACTOR, strength FACTOR, "
     "sulphides AMOUNT, alcohols AMOUNT, aldehydes AMOUNT, background AMOUNT, cooling AMOUNT, "
-    "slow-tail or undisturbed"
+    "slow-tail, three-pools, harsh or undisturbed"
 )
 _AMOUNTS = ("strength", "sulphides", "alcohols", "aldehydes", "background", "cooling")
+_RECOVERIES = {"slow-tail": "slow_tail", "three-pools": "three_pools", "harsh": "harsh"}
 
 
 def apply_change(unit: SimulatedUnit, line: str) -> bool:
@@ -38,8 +39,8 @@ def apply_change(unit: SimulatedUnit, line: str) -> bool:
             _disturb(unit, **{name: {**others, _channel(unit, number): _amount(factor)}})
         case [name, amount] if name in _AMOUNTS:
             _disturb(unit, **{name: _amount(amount)})
-        case ["slow-tail"]:
-            _disturb(unit, slow_tail=True)
+        case [law] if law in _RECOVERIES:
+            _disturb(unit, **{field: name == law for name, field in _RECOVERIES.items()})
         case ["undisturbed"]:
             unit.disturbance = UNDISTURBED
         case _:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from meatnose.dataset.recording import Floats
 from meatnose.errors import MeatnoseError
+from meatnose.simulator.recovery import HARSH, SLOW_TAIL, THREE_POOLS, WINE, Recovery
 from meatnose.simulator.samples import VOLATILES
 
 _EARLIEST_S = 60
@@ -31,10 +32,12 @@ class Disturbance:
     aldehydes: float = 0
     # Aldehydes in the room's air, which reach the sensors with the clean air and the sample alike.
     background: float = 0
-    # The sensors recover as slowly as those of the real wine set.
+    # This, `three_pools` and `harsh` are slower laws of recovery. The last that is set counts.
     slow_tail: bool = False
     # By how much moving air raises the logarithm of each sensor's resistance.
     cooling: float = 0
+    three_pools: bool = False
+    harsh: bool = False
 
     def __post_init__(self) -> None:
         if not -_EARLIEST_S <= self.late_s <= _LATEST_S:
@@ -48,6 +51,14 @@ class Disturbance:
                 raise MeatnoseError(
                     f"A factor or a seasoning is from 0 to {_LARGEST_AMOUNT}, not {amount:g}."
                 )
+
+    @property
+    def recovery(self) -> Recovery:
+        if self.harsh:
+            return HARSH
+        if self.three_pools:
+            return THREE_POOLS
+        return SLOW_TAIL if self.slow_tail else WINE
 
     def alter(self, odour: Floats) -> Floats:
         """A specimen's odour, seasoned and weakened. An empty chamber stays empty."""

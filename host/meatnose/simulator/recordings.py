@@ -65,7 +65,7 @@ def simulate_dataset(
         schedule = [[label] for label in labels for _ in range(days)]
     period_s = timing[0] / 1000
     delay_s, sample_s, purge_s = (frames * period_s for frames in timing[1:])
-    # After a short protocol a unit still waits for its sensors to recover.
+    # Recordings lie at least this far apart, however short their protocol.
     test_s = delay_s + sample_s + max(purge_s, _FLOW.purge.seconds)
 
     with edit_dataset(out, [f"s{n + 1}" for n in range(channels)], unit_counts=True) as editor:
@@ -109,6 +109,8 @@ def simulate_dataset(
                 )
                 editor.add(recording, frames)
                 on_recording()
+                # A unit waits until its sensors have recovered.
+                sensors.rest()
                 time_s += test_s
                 time_s += int(random.integers(_LONGEST_REST_S))
     return load_dataset(out)

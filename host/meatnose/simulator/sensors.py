@@ -14,6 +14,7 @@ from meatnose.errors import MeatnoseError
 from meatnose.model.features import Counts
 from meatnose.simulator.disturbance import UNDISTURBED, Disturbance
 from meatnose.simulator.individual import TYPICAL, Individual
+from meatnose.simulator.recovery import POOL_SHARES
 from meatnose.simulator.samples import VOLATILES, draw
 
 RAIL_COUNTS = 20_000
@@ -33,10 +34,7 @@ _SENSORS = np.array(
         [0.10, 0.05, 2.00, 0.80, 0.15, 0.52, 4.5, 10.0],  # MQ-138
     ]
 )
-_RECOVERY_OVER_RISE = 1.25
 _STILL_AIR_SLOWER = 4.0
-# Fitted to the wine set's purges. docs/simulator.md compares the two.
-_SLOW_TAIL_SLOWER = 3.4
 # A sensor follows a change of draught as quickly as one of its heater.
 _DRAUGHT_S = np.array([4.0])
 # Some of every sample clings to the tubing, and carries over into the next test.
@@ -85,6 +83,43 @@ class _Lag:
         self.target, self.time_constant_s, self.since_s = target, time_constant_s, time_s
 
 
+class _Gas:
+    """What the sensors hold of a sample. Arrays have a row for each pool, and a column a sensor."""
+
+    def __init__(self, channel_count: int) -> None:
+        empty = np.zeros((len(POOL_SHARES), channel_count))
+        self._pools = _Lag(empty.ravel(), empty.ravel(), np.ones(1))
+        self._shape = empty.shape
+        self._exponent: Floats | None = None
+
+    def at(self, times_s: Floats) -> Floats:
+        return np.asarray(self._by_pool(times_s).sum(axis=1))
+
+    def fill(self, time_s: float, gas: Floats, rise_s: Floats) -> None:
+        self._steer(time_s, np.outer(POOL_SHARES, gas), rise_s)
+        self._exponent = None
+
+    def empty(self, time_s: float, fall_s: Floats, exponent: Floats | None = None) -> None:
+        """With the sensors' `exponent`, it is their rise in conductance that falls at this pace."""
+        self._steer(time_s, np.zeros(self._shape), fall_s)
+        self._exponent = exponent
+
+    def _steer(self, time_s: float, target: Floats, time_constant_s: Floats) -> None:
+        start = self._by_pool(np.array([time_s])).ravel()
+        time_constant_s = np.broadcast_to(time_constant_s, self._shape).ravel()
+        self._pools = _Lag(start, target.ravel(), time_constant_s, time_s)
+
+    def _by_pool(self, times_s: Floats) -> Floats:
+        pools = self._pools.at(times_s).reshape(-1, *self._shape)
+        if self._exponent is None:
+            return pools
+        tiny = np.finfo(float).eps
+        held, left = self._pools.start.reshape(self._shape).sum(axis=0), pools.sum(axis=1)
+        rise = np.expm1(self._exponent * np.log1p(held)) * left / np.maximum(held, tiny)
+        gas = np.expm1(np.log1p(rise) / self._exponent)
+        return np.asarray(pools * (gas / np.maximum(left, tiny))[:, np.newaxis])
+
+
 class SensorArray:
     """The seed decides its days, specimens and noise, and `individual` its sensors."""
 
@@ -104,7 +139,10 @@ class SensorArray:
         self.become(individual)
 
         clean = np.zeros(channel_count)
-        self._gas = _Lag(clean, clean, self._rise_s)
+        self._gas = _Gas(channel_count)
+        # How the last exposure and its odour bear on recovery, in standard deviations.
+        self._test_slowness, self._odour_slowness = 0.0, clean
+        self._volatile_slowness = draw(0, "recovery").normal(size=self._sensitivity.shape)
         self._clinging = _Lag(clean, clean, np.array([_CLINGING_S]))
         cold_and_damp = np.full(2, 0.0 if preheated else 1.0)
         self._cold_and_damp = _Lag(cold_and_damp, cold_and_damp, _COOLING_S)
@@ -122,9 +160,9 @@ class SensorArray:
         self._number = individual.number
 
     def disturb(self, disturbance: Disturbance) -> None:
-        """Take on its gains, sensitivities, tail, cooling and background."""
+        """Take on its gains, sensitivities, recovery, cooling and background."""
         self._background = disturbance.background
-        self._tail = _SLOW_TAIL_SLOWER if disturbance.slow_tail else 1
+        self._recovery = disturbance.recovery
         self._cooling = disturbance.cooling
         self._gain, self._response_factor = (
             self._by_channel(disturbance.gain),
@@ -140,6 +178,7 @@ class SensorArray:
         # Temperature, humidity and each baseline swing slowly through the day.
         self._swing_rate = 2 * np.pi / random.uniform(*_SWING_PERIODS_S, 2 + count)
         self._swing_phase = random.uniform(0, 2 * np.pi, 2 + count)
+        self._day_slowness = random.normal()
 
     def heat(self, time_s: float, on: bool) -> None:
         target = np.full(2, 0.0 if on else 1.0)
@@ -150,18 +189,33 @@ class SensorArray:
 
     def expose(self, time_s: float, odour: Floats, late_s: float = 0) -> None:
         """An exposure is as strong when it comes late as when it comes in time."""
-        strength = draw(self._seed, "exposure", round(time_s)).lognormal(0, _STRENGTH_BY_EXPOSURE)
+        random = draw(self._seed, "exposure", round(time_s))
+        strength = random.lognormal(0, _STRENGTH_BY_EXPOSURE)
         gas = strength * self._day_sensitivity * (self._sensitivity @ odour)
         arrival_s = time_s + late_s
-        self._gas.steer(arrival_s, gas, self._rise_s)
+        self._gas.fill(arrival_s, gas, self._rise_s)
+        self._test_slowness = random.normal()
+        if odour.any():
+            parts = self._sensitivity * odour
+            self._odour_slowness = np.average(self._volatile_slowness, axis=1, weights=parts)
         self._clinging.steer(arrival_s, gas * _CLINGING_SHARE, self._clinging.time_constant_s)
 
     def clear(self, time_s: float, flushed: bool) -> None:
         """The sample is gone. Moving air carries its odour off sooner than still air."""
         clean = np.zeros(self._channel_count)
-        slower = _RECOVERY_OVER_RISE * self._tail * (1 if flushed else _STILL_AIR_SLOWER)
-        self._gas.steer(time_s, clean, self._rise_s * slower)
+        law = self._recovery
+        slower = (1 if flushed else _STILL_AIR_SLOWER) * np.exp(
+            law.by_day * self._day_slowness
+            + law.by_test * self._test_slowness
+            + law.by_volatile * self._odour_slowness
+        )
+        fall_s = np.outer(law.slowness, self._rise_s * slower)
+        self._gas.empty(time_s, fall_s, self._exponent if law.in_conductance else None)
         self._clinging.steer(time_s, clean, self._clinging.time_constant_s)
+
+    def rest(self) -> None:
+        """Skip the wait for recovery. What clings to the tubing stays."""
+        self._gas = _Gas(self._channel_count)
 
     def climate(self, times_s: Floats) -> Floats:
         """Degrees Celsius and percent humidity, a row for each time."""

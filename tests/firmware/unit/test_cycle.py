@@ -126,7 +126,7 @@ def test_no_test_starts_until_the_sensors_have_recovered(switch_on):
     unit.tap()
     assert unit.shows("CLEARING THE AIR")
     assert (unit.loads(), len(unit.sent("begin"))) == (CLEAN_AIR, 1)
-    unit.reach("ready", timeout_s=120)
+    unit.reach("ready", timeout_s=300)
     assert unit.loads() == {"heater"}
 
 

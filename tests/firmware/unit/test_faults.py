@@ -167,7 +167,7 @@ def test_a_sensor_that_the_model_does_not_use_blocks_nothing(switch_on, seven_se
     unit.run_until(lambda: unit.shows("Unused sensor 3 is faulty"), timeout_s=70)
     for sample in ("pork", "beef"):
         assert unit.operator.test(sample)["adulterated"] == (sample == "pork")
-    unit.reach("ready", timeout_s=100)
+    unit.reach("ready", timeout_s=240)
     unit.ask("record", label="pork", specimen="1", day="day1")
     assert unit.next("end")["complete"]
     assert unit.ask("status")["unused_fault"] == [REASONS[fault], 2]

@@ -92,7 +92,7 @@ def test_the_purge_is_as_long_as_the_model_and_the_sensors_need(switch_on, model
     slow.disturbance = Disturbance(slow_tail=True)
     easy_s = recovery_s(easy)
     assert recovery_s(fussy) > easy_s + 20
-    assert recovery_s(slow) > 2 * easy_s
+    assert recovery_s(slow) > easy_s + 30
     assert recovery_s(easy, "air") < 12
 
 
@@ -133,7 +133,7 @@ def test_a_tests_baseline_is_level_while_the_sensors_still_fall(switch_on, model
         (counts[2 : len(counts) // 10].mean(axis=0) - counts[-10:].mean(axis=0)).mean()
         for counts in (read, judged)
     )
-    assert abs(judged_fall) < read_fall / 3
+    assert abs(judged_fall) < read_fall / 2
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,7 @@ def test_a_recording_in_a_chamber_starts_its_sample_with_the_odour(switch_on):
 
 @pytest.mark.parametrize(
     ("before_s", "slow_tail", "most_s"),
-    [(1, False, 270), (20, False, 270), (120, False, 270), (120, True, 500)],
+    [(1, False, 360), (120, False, 360), (120, True, 500)],
 )
 def test_meat_in_the_chamber_before_the_press_costs_minutes(
     switch_on, chamber_model, before_s, slow_tail, most_s

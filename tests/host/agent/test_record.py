@@ -68,7 +68,7 @@ def test_a_day_is_stored_with_all_that_training_needs(tmp_path, board):
     assert shares == {"air": None, "beef": 0, "pork25": 25}
     responses = {}
     for each in dataset.recordings:
-        assert (each.unit, each.day, each.protocol) == (bench.unit.identity, "mon", "quick")
+        assert (each.unit, each.day, each.protocol) == (bench.unit.identity, "mon", "bench")
         assert (each.period_s, each.delay_s, each.sample_s, each.purge_s) == (0.5, 4, 16, 30)
         assert each.simulated and not each.partial
         frames = dataset.frames(each)

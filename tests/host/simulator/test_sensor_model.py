@@ -3,6 +3,7 @@ import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 
+from meatnose.simulator.disturbance import Disturbance
 from meatnose.simulator.recordings import simulate_dataset
 from meatnose.simulator.samples import odour
 from meatnose.simulator.sensors import RAIL_COUNTS, SensorArray
@@ -41,8 +42,32 @@ def test_sensors_recover_sooner_in_moving_air_and_something_carries_over():
         return mean_counts(sensors, 240) / mean_counts(warm_sensors(), 240) - 1
 
     moving, still = left_after_two_minutes(True), left_after_two_minutes(False)
-    assert ((moving > 0) & (moving < 0.03)).all()
-    assert (still > 5 * moving).all()
+    assert ((moving > 0) & (moving < 0.06)).all()
+    assert (still > 3 * moving).all()
+
+
+def left_in_conductance(purge_s, day=0, start_s=0, **law):
+    """The median share of the rise, after the wine rig's 80 s of sample."""
+    sensors, rested = (SensorArray(8, 0, f"day{day}", preheated=True) for _ in range(2))
+    sensors.disturb(Disturbance(**law))
+    sensors.expose(start_s, odour("pork50", "piece", 0))
+    sensors.clear(start_s + 80, flushed=True)
+    times_s = start_s + 80 + np.array([0, *purge_s])
+    rises = resistance(rested.counts(times_s)) / resistance(sensors.counts(times_s)) - 1
+    return np.median(rises[1:] / rises[0], axis=1)
+
+
+def test_sensors_recover_as_the_wine_rigs_do_and_never_twice_alike():
+    """benchmarks/sensor_model.py measures the wine set."""
+    by_day = np.array([left_in_conductance((10, 30, 60, 89), day) for day in range(20)])
+    assert by_day.mean(axis=0) == pytest.approx([0.78, 0.46, 0.21, 0.11], abs=0.04)
+    by_test = [left_in_conductance([60], start_s=1000 * test) for test in range(20)]
+    assert 0.01 < np.std(by_test) < by_day[:, 2].std()
+
+
+@pytest.mark.parametrize("law", ["slow_tail", "three_pools", "harsh"])
+def test_the_other_laws_of_recovery_leave_more(law):
+    assert left_in_conductance([90], **{law: True}) > 1.5 * left_in_conductance([90])
 
 
 def test_a_cold_sensor_reads_low_then_overshoots_and_settles_within_the_warm_up():

@@ -20,7 +20,7 @@ from tests.support.cli import refusal, run_json
 SIM = [sys.executable, "-m", "meatnose", "sim", "--state"]
 QUICK_PROTOCOL = """
 [protocol]
-name = "quick"
+name = "bench"
 period_ms = 500
 delay = { seconds = 10, outputs = ["pump", "air_valve"] }
 sample = { seconds = 30, outputs = ["pump", "sample_valve"] }
@@ -41,7 +41,7 @@ def model(quick_board, trained_once):
     def make(folder):
         timing = load_board(quick_board).protocol.timing
         dataset = simulate_dataset(
-            folder / "set", ("beef", "pork"), days=5, air_blanks=2, timing=timing, protocol="quick"
+            folder / "set", ("beef", "pork"), days=5, air_blanks=2, timing=timing, protocol="bench"
         )
         train(dataset, folder / "model", TrainOptions(kind="lda", windows=2, statistics=["mean"]))
 
