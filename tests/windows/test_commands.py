@@ -29,10 +29,10 @@ def test_from_a_blank_board_to_the_offices_report(laptop, blank):
     with blank.plugged_in():
         options = ("--board", "board.toml", "--model", "model", "--trial")
         assert laptop.run_json("flash", *port, *options)["model"] == identity
-        assert laptop.run_json("record", *port, *ONE_BEEF)["labels"] == {"beef": 1}
+        blank.unit.set_day("day1")
         blank.operator.choose("pork")
-        verdict = laptop.run_json("test", *port, "--yes")
-        assert verdict["adulterated"]
+        assert laptop.run_json("test", *port, "--yes")["adulterated"]
+        assert laptop.run_json("record", *port, *ONE_BEEF)["labels"] == {"beef": 1}
         pulled = laptop.run_json("pull", *port, "--out", "stall")
     assert (pulled["verdicts"], pulled["recordings"], blank.log_files()) == (1, 1, {})
     assert laptop.run_json("report", "stall", "--out", "today.html")["found"] == 1

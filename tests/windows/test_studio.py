@@ -50,7 +50,7 @@ def train_and_flash(person):
 def screen_and_pull(person):
     person.open("Unit")
     person.click("Run a test")
-    person.see("Confirm with a test strip")
+    person.page.locator(".verdict-words").wait_for()
     person.open("Office")
     person.click("Pull")
     person.see("New verdicts: 1. New traces: 1.")
