@@ -41,6 +41,9 @@ test-pico: $(INSTALLED)
 	$(BIN)/python -m tools.toolchain qemu
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal tests/pico
 
+# These need the simulator, or take minutes over arithmetic that is the same on every system.
+NOT_ON_WINDOWS := simulator flashing training model/test_controls.py importing/test_parser_properties.py
+
 # First the host's tests run in Windows Python, and then meatnose.exe meets a simulated unit.
 # The three modules that mypy leaves out are the simulator's own terminals and processes.
 test-windows: export OPENBLAS_NUM_THREADS = 1
@@ -48,8 +51,8 @@ test-windows: $(INSTALLED) chromium
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 --follow-imports silent \
 		--exclude '(simulator/port|simulator/process|commands/sim_screen)\.py' host
 	$(BIN)/python -m tools.windows_python -m pytest --numprocesses 2 --dist worksteal \
-		-m 'not slow' tests/host tests/released --ignore tests/host/simulator
-	$(BIN)/pytest tests/windows
+		-m 'not slow' tests/host tests/released $(NOT_ON_WINDOWS:%=--ignore tests/host/%)
+	$(BIN)/pytest --numprocesses 2 tests/windows
 
 test-install: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 tests/install

@@ -1,6 +1,5 @@
 """A limit on the size of files fails a write as a full disk does: with no path in its error."""
 
-import resource
 from contextlib import contextmanager
 
 import pytest
@@ -10,6 +9,8 @@ from tests.released.fixtures import copy_released
 from tests.support.cli import refusal, run_json
 from tests.support.journal import add_test, open_table
 from tests.support.logs import plain
+
+resource = pytest.importorskip("resource")
 
 
 @contextmanager

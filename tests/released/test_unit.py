@@ -24,6 +24,8 @@ from tests.support.logs import snapshot
 UNIT, MODEL, PREVIOUS_MODEL = "53494d9aeae05f70", "2fdd95d3ed8c", "37bb0fcfb02a"
 RELEASED_INTERFACE = 3
 
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="It needs the simulator")
+
 
 def runs(bench):
     """The firmware and the model that the unit says it has."""

@@ -1,4 +1,4 @@
-"""meatnose.exe runs under Wine, and a simulated unit on the Linux side is its port COM5."""
+"""meatnose.exe runs under Wine, and a simulated unit on the Linux side is one of its COM ports."""
 
 import json
 import subprocess
@@ -15,10 +15,8 @@ _HOLDER = "import sys; file = open(sys.argv[1]); print(flush=True); sys.stdin.re
 class Laptop:
     """Commands run in `folder`, so their paths can be relative."""
 
-    port = "COM5"
-
-    def __init__(self, folder):
-        self.folder, self._windows = folder, windows()
+    def __init__(self, folder, port):
+        self.folder, self.port, self._windows = folder, port, windows()
 
     @contextmanager
     def plugged_into(self, bench):
@@ -71,9 +69,12 @@ class Laptop:
 
 
 @pytest.fixture
-def laptop(tmp_path):
-    (tmp_path / "Andr\xe9's laptop").mkdir()
-    return Laptop(tmp_path / "Andr\xe9's laptop")
+def laptop(tmp_path, worker_id):
+    folder = tmp_path / "Andr\xe9's laptop"
+    folder.mkdir()
+    # Each worker has its own port, above those that Wine gives to this computer's.
+    number = 0 if worker_id == "master" else int(worker_id.removeprefix("gw"))
+    return Laptop(folder, f"COM{100 + number}")
 
 
 @pytest.fixture
