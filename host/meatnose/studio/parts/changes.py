@@ -2,10 +2,22 @@
 
 from functools import partial
 
+from nicegui import ui
+
 from meatnose.command_line import command_line
 from meatnose.field.label import undo_changes
 from meatnose.studio.parts.page import Page
-from meatnose.studio.parts.widgets import box, button, callout, command, waiting
+from meatnose.studio.parts.widgets import (
+    ICONS,
+    box,
+    button,
+    callout,
+    command,
+    icon_button,
+    notice,
+    text,
+    waiting,
+)
 from meatnose.studio.state.changes import Change
 from meatnose.studio.state.jobs import Job
 
@@ -35,7 +47,8 @@ def show_changes(page: Page, kind: str) -> None:
             job = change.job
             if outcome == "running":
                 # Its note says what it waits for, if another program has the data set.
-                waiting(" ".join([say("saving"), *job.notes]))
+                with box("saved plain"):
+                    waiting(" ".join([say("saving"), *job.notes]))
             elif outcome == "failed":
                 with (
                     callout("bad", say("not_saved_change", change=change.words), [job.trouble]),
@@ -44,9 +57,14 @@ def show_changes(page: Page, kind: str) -> None:
                     button(page, say("try_again"), partial(changes.retry, change), "refresh")
                     button(page, say("dismiss"), partial(changes.forget, change), "close")
             elif outcome == "done":
-                with callout("good", change.words, job.notes), box("job"):
+                if job.notes:
+                    notice("caution", say("remarks"), job.notes)
+                with box("saved good").props("role=status"):
+                    ui.icon(ICONS["good"])
+                    text(change.words, "callout-title")
                     command(page, job.command)
                     if number := job.result:
                         button(page, say("undo"), partial(undo, change, number), "undo")
+                    icon_button(page, say("dismiss"), partial(changes.forget, change), "close")
 
     page.region(shown, draw, "changes")

@@ -54,7 +54,8 @@ def show_verdict(say: Words, verdict: Verdict, status: Status) -> None:
                     text(say.office("trial_mark"), "stamp")
                 seconds = say.number(verdict["elapsed_ms"] / 1000, 1)
                 text(say("test_number", test=verdict["test"], seconds=seconds), "when", "span")
-            text(" ".join(reasons), tag="p")
+            for paragraph in (reasons[:1], reasons[1:]):
+                text(" ".join(paragraph), tag="p")
 
 
 def _in_indonesian(say: Words, verdict: Verdict, status: Status) -> Iterator[str]:

@@ -55,8 +55,9 @@ def _reasons(page: Page, facts: Card) -> list[str]:
     sentences = list(facts.reasons)
     for unit, evidence in facts.units.items():
         name = page.studio.unit_name(unit)
-        sentences += [f"{name}: {each}" for each in evidence.reasons if each not in facts.reasons]
-        sentences += [f"{name}: {describe_day(day)}" for day in evidence.days if not day.passed]
+        whose = f"{name}: " if len(facts.units) > 1 else ""
+        sentences += [whose + each for each in evidence.reasons if each not in facts.reasons]
+        sentences += [whose + describe_day(day) for day in evidence.days if not day.passed]
         if evidence.has_expired:
             sentences.append(page.say("expired_on", unit=name, day=evidence.expires))
     return sentences

@@ -1,5 +1,6 @@
 """The map of the odours, in which a point opens its recording."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -91,11 +92,14 @@ def _chart(
 ) -> None:
     # A point's third value is its place in `shown`. No text of the user's goes into the chart.
     points = [[*place, number] for number, place in enumerate(places.round(5).tolist())]
+    groups: dict[tuple[bool, str], list[list[float]]] = defaultdict(list)
+    for point, each in zip(points, shown, strict=True):
+        groups[each.name in suspects, each.label or ""].append(point)
     series: list[dict[str, Any]] = []
-    for label in dict.fromkeys(each.label for each in shown):
-        look = looks.get(label or "", FAINT)
-        own = [point for point, each in zip(points, shown, strict=True) if each.label == label]
-        style = {"color": look.colour, "opacity": 0.8}
+    # The suspects come last, so that they lie on top of the label that they look like.
+    for (is_suspect, label), own in sorted(groups.items()):
+        look = looks.get(label, FAINT)
+        style = {"color": look.colour, "opacity": 1 if is_suspect else 0.8}
         series.append({"data": own, "symbol": look.symbol, "symbolSize": 9, "itemStyle": style})
     rings = [point for point, each in zip(points, shown, strict=True) if each.name in suspects]
     style = {"color": "transparent", "borderColor": _RING.colour, "borderWidth": 2, "opacity": 1}
