@@ -11,7 +11,7 @@ from meatnose.training.inputs.selection import Selection
 
 # The share of the mean variance that is added to each feature's. The discriminant then ignores a
 # sample's strength, but does not lean on directions that only happened to be quiet in training.
-_SHRINKAGE = 0.03
+_SHRINKAGE = 0.3
 _DIGITS = 9
 
 
