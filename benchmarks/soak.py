@@ -39,8 +39,13 @@ ROW_KEYS: Final = ("test", "outcome", "reason", "predicted", "adulterated", "ela
 
 
 class Soak:
-    def __init__(self, unit: SimulatedUnit) -> None:
+    """With `control_labels`, each day begins with a control and a look at the menu."""
+
+    def __init__(self, unit: SimulatedUnit, control_labels: tuple[str, str] | None = None) -> None:
         self.unit = unit
+        self._control_labels = control_labels
+        self.control_verdicts: list[Fields] = []
+        self.controls_passed: list[bool] = []
         self.operator = Operator(unit)
         self.operator.listeners.append(self._hear)
         self.verdicts: list[Fields] = []
@@ -58,17 +63,34 @@ class Soak:
         if len(self.verdicts) % TESTS_A_DAY == 0:
             unit.set_day(f"soak day {len(self.verdicts) // TESTS_A_DAY}")
             unit.run(NIGHT_S)
+            if self._control_labels:
+                self._begin_the_day(self._control_labels)
+        self.verdicts.append(self._measure(sample))
+        self.cycles_s.append(unit.time_s - self._pressed_s)
+        if len(self.verdicts) % HEAP_EVERY_TESTS == 0:
+            self.heap_bytes.append(unit.heap_used())
+
+    def _begin_the_day(self, control_labels: tuple[str, str]) -> None:
+        """Both load code that is dropped again, which is what splits a heap most."""
+        self.operator.open_control()
+        self.control_verdicts += map(self._measure, control_labels)
+        control = self.operator.last_control
+        self.controls_passed.append(bool(control and control["passed"]))
+        if self.controls_passed[-1]:
+            self.operator.hold()
+            self.operator.hold()
+
+    def _measure(self, sample: str) -> Fields:
+        unit = self.unit
         unit.forget_history()
         resets = len(unit.resets)
         self._pressed_s = unit.time_s
-        self.verdicts.append(self.operator.test(sample))
+        verdict = self.operator.test(sample)
         self._check_running(resets)
         self._check_frames()
         self.operator.wait_until_idle()
         self._check_running(resets)
-        self.cycles_s.append(unit.time_s - self._pressed_s)
-        if len(self.verdicts) % HEAP_EVERY_TESTS == 0:
-            self.heap_bytes.append(unit.heap_used())
+        return verdict
 
     def _check_running(self, resets: int) -> None:
         if len(self.unit.resets) > resets:
@@ -102,7 +124,8 @@ class Soak:
             if name.endswith(log_format.ROWS_SUFFIX)
             for row in decoding.decode_rows(content)[0]
         ]
-        return sum([verdict[key] for key in ROW_KEYS] not in rows for verdict in self.verdicts)
+        verdicts = self.verdicts + self.control_verdicts
+        return sum([verdict[key] for key in ROW_KEYS] not in rows for verdict in verdicts)
 
 
 def choose_model(demo: Demo, options: argparse.Namespace) -> Model | None:
@@ -122,7 +145,7 @@ def soak(folder: Path, options: argparse.Namespace) -> bool:
     ) as unit:
         model = choose_model(Demo(folder, unit), options)
         unit.provision(model)
-        run = Soak(unit)
+        run = Soak(unit, model.card.control_labels if model else None)
         run.operator.wait_until_idle()
         with progress("Testing", tests) as advance:
             for sample in islice(cycle(SAMPLES), tests):
@@ -136,6 +159,7 @@ def soak(folder: Path, options: argparse.Namespace) -> bool:
     growth = int(np.median(settled[half:]) - np.median(settled[:half]))
     outcomes = Counter(verdict["reason"] or verdict["outcome"] for verdict in run.verdicts)
     print(f"{tests} tests in {unit.time_s / 3600:.1f} simulated hours: {dict(outcomes)}")
+    print(f"Controls: {sum(run.controls_passed)} of {len(run.controls_passed)} passed")
     print(f"Ticks wrapped after {wrap_ms / 3.6e6:.1f} hours")
     print(
         f"Frames: {run.frames} read, {run.lost_frames} lost; "
