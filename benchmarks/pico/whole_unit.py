@@ -193,7 +193,8 @@ def _boot_with_heap_watch(unit: Unit, flash: bytes, specimen: Specimen) -> None:
     repl = Repl(unit)
     repl.write_file(_HEAP_WATCH.name, _HEAP_WATCH.read_bytes())
     repl.soft_reset()
-    repl.start("import gc, heap_watch; heap_watch.run()")
+    pump = unit.board.outputs["pump"]
+    repl.start(f"import gc, heap_watch; heap_watch.run(heap_watch.Pin({pump}))")
     unit.next_event("state", within_ms=10_000)
 
 

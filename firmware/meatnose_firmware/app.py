@@ -22,25 +22,16 @@ from meatnose_firmware.unit import Unit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+    from typing import Any, TypeVar
 
     from meatnose_firmware.config import Config
     from meatnose_firmware.screening.interface import Model
 
+    Value = TypeVar("Value")
+
 # Time to read the screen, and for mpremote to get into a unit that crashes as it starts.
 _CRASH_PAUSE_MS = const(3000)
-# No test needs these, so functions import them as they run.
-_RARE_MODULES = const(
-    (
-        ("drivers", "wiring"),
-        ("screening", "fit"),
-        ("screening", "control"),
-        ("flows", "control"),
-        ("log", "decoding"),
-        ("log", "folder"),
-        ("ui", "menu"),
-    )
-)
 
 
 def run(config: "Config", model: "Model | None", firmware_version: str) -> None:
@@ -50,10 +41,10 @@ def run(config: "Config", model: "Model | None", firmware_version: str) -> None:
     hardware = panel = None
     try:
         try:
-            hardware = Hardware(config, outputs)
+            hardware = _then_unload(Hardware, config, outputs)
             panel = Panel(config, hardware.display)
             watchdog.main_loop_runs = True
-            unit = Unit(config, model, hardware, panel, watchdog.feed)
+            unit = _then_unload(Unit, config, model, hardware, panel, watchdog.feed)
             link = Link(unit, firmware_version)
             # The caller's frame would keep its 4 kB alive.
             config.clear()  # type: ignore[union-attr]
@@ -86,25 +77,31 @@ def _serve(unit: Unit, link: Link, pacer: Pacer) -> None:
     # From here on a collection waits until the heap is full, so none falls in a recording.
     gc.threshold(-1)
     while True:
-        _unload_rare_modules()
-        if standby.run():
-            _unload_rare_modules()
+        if _then_unload(standby.run):
             cycle.run(reporter.report_verdict)
         else:
-            _run_control(unit, link, standby, cycle, reporter)
+            _then_unload(_run_control, unit, link, standby, cycle, reporter)
 
 
 def _run_control(
     unit: Unit, link: Link, standby: Standby, cycle: Cycle, reporter: Reporter
 ) -> None:
-    """Its own function, so that nothing holds on to the control's code afterwards."""
     from meatnose_firmware.flows.control import run_control
 
     run_control(unit, link, standby, cycle, reporter)
 
 
-def _unload_rare_modules() -> None:
-    for package, module in _RARE_MODULES:
-        package = "meatnose_firmware." + package
-        if sys.modules.pop(package + "." + module, None):
+def _then_unload(work: "Callable[..., Value]", *arguments: object) -> "Value":
+    """Do some work, and then forget the modules that it imported, to leave the heap to a test.
+
+    Objects that the work made keep their own code alive. A module with machine code must not be
+    imported again and again, since an ESP32 frees that only at a reset.
+    """
+    loaded = list(sys.modules)
+    result = work(*arguments)
+    for name in [name for name in sys.modules if name not in loaded]:
+        del sys.modules[name]
+        package, _, module = name.rpartition(".")
+        if package in sys.modules:
             delattr(sys.modules[package], module)
+    return result

@@ -1,11 +1,8 @@
 """Answers the host's requests, and tells it what the unit does."""
 
-from binascii import b2a_base64
-
 from micropython import const
 
 from meatnose_firmware import states
-from meatnose_firmware.condition.distrust import CONTROL, MISSED
 from meatnose_firmware.link.lines import VERSION, parse
 from meatnose_firmware.link.port import Port
 
@@ -16,7 +13,6 @@ if TYPE_CHECKING:
 
     from meatnose_firmware.unit import Unit
 
-_PIECE_BYTES = const(768)
 # Sixteen names of this length fit a line in any script.
 _NAME_LETTERS = const(24)
 # The main loop sleeps for 100 ms at a time, which would make a pull of many pieces slow.
@@ -117,39 +113,18 @@ class Link:
             elif unit.control:
                 unit.turns_control = self.has_order = True
             return {}
-        # What follows takes the bus or the flash for longer than a frame allows.
         if unit.busy:
             return {"error": "busy"}
-        from meatnose_firmware.log import folder
-
-        self._linger_turns = _LINGER_TURNS
         if kind == "control":
             if not unit.can_start_control():
                 return {"error": "no control"}
             if not unit.control:
                 unit.turns_control = self.has_order = True
             return {}
-        if kind == "devices":
-            return {"devices": unit.hardware.devices()}
-        if kind == "label" and unit.model:
-            index, model = int(fields["index"]), unit.model
-            if not 0 <= index < len(model.LABELS):
-                raise ValueError("no such label")
-            return {"label": model.LABELS[index], "adulterated": index not in model.CLEAN}
-        if kind == "fail":
-            if fields["reason"] not in (CONTROL, MISSED):
-                raise ValueError("no such failure")
-            unit.fail(fields["reason"], int(fields["test"]))
-            return {}
-        if kind == "files":
-            return {"files": folder.files(fields["after"])}
-        if kind == "read":
-            piece = folder.read(fields["name"], fields["offset"], _PIECE_BYTES)
-            return {"data": b2a_base64(piece)[:-1].decode()}
-        if kind == "release":
-            unit.log.release(int(fields["through_test"]))
-            return {}
-        return {"error": "unknown request"}
+        from meatnose_firmware.link.between_tests import answer
+
+        self._linger_turns = _LINGER_TURNS
+        return answer(unit, kind, fields)
 
     def _status(self) -> "dict[str, Any]":
         unit = self._unit

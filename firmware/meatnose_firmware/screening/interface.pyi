@@ -22,13 +22,9 @@ class OnsetRule(NamedTuple):
     lead_rows: int
     baseline_rows: int
 
-class Recipe(NamedTuple):
-    correction: int
-    statistics: int
-    windows: int
-    first_row: int
-    stop_row: int
-    logarithmic: int
+# The correction, the statistics, the number of windows, their first row, the row after their last,
+# and whether the features are logarithms.
+Recipe = tuple[int, int, int, int, int, int]
 
 class Scorer(NamedTuple):
     recipe: Recipe

@@ -1,21 +1,16 @@
 """The pages behind a long press."""
 
-from micropython import const
-
 from meatnose_firmware.screening.health import RAIL_COUNTS
 from meatnose_firmware.ui.canvas import WIDTH
 from meatnose_firmware.ui.fonts import BOLD, SMALL
 from meatnose_firmware.ui.names import finding, fitted
-from meatnose_firmware.ui.screen import Screen, numbered, with_name
+from meatnose_firmware.ui.screen import ROW, SUBJECT_Y, Screen, numbered, with_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from meatnose_firmware.ui.result import Result
-
-_ROW = const(9)
-_MIDDLE_Y = const(27)
 
 
 def recent(screen: Screen, results: "Sequence[Result]") -> None:
@@ -25,13 +20,13 @@ def recent(screen: Screen, results: "Sequence[Result]") -> None:
     screen.centred(SMALL, title, 0)
     screen.footer(footer)
     if not results:
-        screen.centred(SMALL, nothing, _MIDDLE_Y)
+        screen.centred(SMALL, nothing, SUBJECT_Y)
     words = screen.lines("in_short")
-    y = _ROW
+    y = ROW
     for result in results:
         kind = result.kind()
         if kind == "pork":
-            screen.box(0, y, WIDTH, _ROW, 1)
+            screen.box(0, y, WIDTH, ROW, 1)
         left = screen.text(SMALL, numbered(result.test), 1, y + 1) + 4
         right = WIDTH
         if result.trial and kind != "control":
@@ -47,7 +42,7 @@ def recent(screen: Screen, results: "Sequence[Result]") -> None:
         else:
             text = words[("pork", "no_pork", "unsure", "fault", "stopped").index(kind)]
         screen.text(SMALL, text, left, y + 1)
-        y += _ROW
+        y += ROW
 
 
 def sensors(
@@ -71,7 +66,7 @@ def sensors(
         x = (index >> 2) * cell
         y = 13 + (index & 3) * 10
         if reason and index == channel:
-            screen.box(x, y, cell - 21, _ROW, 1)
+            screen.box(x, y, cell - 21, ROW, 1)
         left = screen.text(SMALL, b"%d" % (index + 1), x + 1, y + 1) + 4
         if named:
             screen.text(SMALL, fitted(screen.channel_names[index], cell - 32), left, y + 1)

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from meatnose_firmware.ui.result import Result
 
 # Rows, from the top.
-_ROW = const(9)
+ROW = const(9)
 _HEADLINE_Y = const(10)
-_SUBJECT_Y = const(27)
+SUBJECT_Y = const(27)
 _ADVICE_Y = const(38)
 _RULE_Y = const(55)
 _FOOTER_Y = const(57)
@@ -120,17 +120,17 @@ class Screen(Canvas):
         self.footer(self._line("then_control_due" if control_due else "then_ready"))
         if not warnings:
             self.centred(LARGE, lines[0], _HEADLINE_Y + 4)
-            self.centred(BOLD, lines[1], _SUBJECT_Y + 8)
+            self.centred(BOLD, lines[1], SUBJECT_Y + 8)
             return
         # The headline gives way to the warnings.
-        y = max(_HEADLINE_Y, min(_SUBJECT_Y + 4, _RULE_Y - _ROW * len(warnings)))
+        y = max(_HEADLINE_Y, min(SUBJECT_Y + 4, _RULE_Y - ROW * len(warnings)))
         font = LARGE if y > LARGE[0] else BOLD
         self.centred(font, lines[0], max(0, y - font[0] - 5))
-        for warning in warnings[: (_RULE_Y - y) // _ROW]:
-            self.box(0, y, 5, _ROW - 1, 1)
+        for warning in warnings[: (_RULE_Y - y) // ROW]:
+            self.box(0, y, 5, ROW - 1, 1)
             self.text(SMALL, b"!", 2, y)
             self.text(SMALL, warning, 7, y)
-            y += _ROW
+            y += ROW
 
     def result(self, result: "Result", state: str) -> None:
         """A verdict or a fault. The bottom line tells what the unit's `state` asks for next."""
@@ -181,7 +181,7 @@ class Screen(Canvas):
         filled = (done_ms >> 6) * _BAR_COLUMNS // max(1, total_ms >> 6)
         if filled != self._filled:
             self._filled = filled
-            self.bar(0, _BAR_Y, WIDTH, _ROW, filled)
+            self.bar(0, _BAR_Y, WIDTH, ROW, filled)
 
     def _result_lines(self, result: "Result", kind: str) -> list[bytes]:
         if kind == "control":
@@ -238,7 +238,7 @@ class Screen(Canvas):
         for mark, applies in ((trial, is_trial), (not_saved, result.saved is False)):
             if applies:
                 width = text_width(SMALL, mark) + 2
-                self.box(right - width, 0, width, _ROW, 1 - lit)
+                self.box(right - width, 0, width, ROW, 1 - lit)
                 right = self.before(SMALL, mark, right - 1, 1) - 2
         note = b""
         if result.saved is None:
@@ -261,7 +261,7 @@ class Screen(Canvas):
     def _page(self, lines: list[bytes]) -> None:
         headline, subject, first_advice, second_advice = lines
         self._boldest(headline, (LARGE, BOLD), _HEADLINE_Y + (0 if subject else 5), LARGE[0])
-        self._boldest(subject, (BOLD,), _SUBJECT_Y, BOLD[0])
+        self._boldest(subject, (BOLD,), SUBJECT_Y, BOLD[0])
         self.centred(SMALL, first_advice, _ADVICE_Y)
         self.centred(SMALL, second_advice, _ADVICE_Y + SMALL[0])
 
@@ -279,7 +279,7 @@ class Screen(Canvas):
 
     def footer(self, text: bytes, urgent: bool = False) -> None:
         """Capitals only: the screen ends at their feet."""
-        self.box(0, _RULE_Y, WIDTH, _ROW if urgent else 1, 1)
+        self.box(0, _RULE_Y, WIDTH, ROW if urgent else 1, 1)
         self.centred(SMALL, text, _FOOTER_Y - urgent)
 
     def _set_clock(self, seconds: int) -> None:

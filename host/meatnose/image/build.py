@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from meatnose import resources
 from meatnose.image.compiler import Target, compile_modules
+from meatnose.image.names import with_short_names
 from meatnose_codegen.paging import TABLES_FILE
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ _ONLY_A_DOCSTRING = re.compile(r'"""[^"]*"""\s*')
 
 
 def firmware_sources() -> dict[str, str]:
-    """By each module's path in the package, which is what a traceback shows."""
+    """By each module's path in the package."""
     package = resources.FIRMWARE_PACKAGE
     return {
         path.relative_to(package).as_posix(): path.read_text("utf-8")
@@ -38,7 +39,8 @@ def _firmware_files(sources: tuple[tuple[str, str], ...], target: Target) -> dic
         if not _ONLY_A_DOCSTRING.fullmatch(text)
     }
     package = resources.FIRMWARE_PACKAGE.name
-    return {f"{package}/{name}": code for name, code in compile_modules(modules, target).items()}
+    compiled = compile_modules(with_short_names(modules), target, package)
+    return {f"{package}/{name}": code for name, code in compiled.items()}
 
 
 def _without_imports_for_types(source: str) -> str:

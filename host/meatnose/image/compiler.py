@@ -44,8 +44,14 @@ class Target:
         return cls(mpy_format, _ARCHITECTURES[architecture] if known else None)
 
 
-def compile_modules(sources: Mapping[str, str], target: Target) -> dict[str, bytes]:
-    """Each `name.py` as `name.mpy`."""
+def compile_modules(
+    sources: Mapping[str, str], target: Target, package: str | None = None
+) -> dict[str, bytes]:
+    """Each `name.py` as `name.mpy`.
+
+    Within a `package`, a traceback gives the module's dotted name in place of its file's, since
+    the heap holds that name anyway.
+    """
     program = _find_mpy_cross(target)
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(4) as pool:
 
@@ -54,8 +60,8 @@ def compile_modules(sources: Mapping[str, str], target: Target) -> dict[str, byt
             text = sources[name] if target.architecture else viper.as_bytecode(sources[name])
             write_scratch(source, text.encode())
             options = [f"-march={target.architecture}"] if target.architecture else []
-            # What a traceback calls the file.
-            options += ["-s", name]
+            module = f"{package}.{name.removesuffix('.py').replace('/', '.')}"
+            options += ["-s", module if package else name]
             done = subprocess.run([program, *_ROOMY_HEAP, *options, source], capture_output=True)
             if done.returncode:
                 cause = done.stderr.decode(errors="replace").strip()

@@ -15,7 +15,7 @@ _LARGEST_WEIGHT = (1 << 14) - 1
 _LARGEST_WORD = (1 << 15) - 1
 
 
-def controls_record(parameters: Parameters, recipe_of: Callable[[Windows], Record]) -> Value:
+def controls_record(parameters: Parameters, recipe_of: Callable[[Windows], Value]) -> Value:
     """The module's CONTROLS, as screening/interface.pyi types it."""
     if not (controls := parameters.controls):
         return None

@@ -154,9 +154,6 @@ def _evidence(unit: str, evidence: UnitEvidence) -> Record:
     return Record("Evidence", fields)
 
 
-def _recipe(windows: Windows) -> Record:
-    names = ("correction", "statistics", "windows", "first_row", "stop_row")
-    fields: dict[str, Value] = dict(
-        zip(names, windows.recipe.for_firmware(windows.rows), strict=True)
-    )
-    return Record("Recipe", fields | {"logarithmic": int(windows.logarithmic)})
+def _recipe(windows: Windows) -> Value:
+    """A plain tuple, since MicroPython keeps equal ones only once. See interface.pyi."""
+    return (*windows.recipe.for_firmware(windows.rows), int(windows.logarithmic))

@@ -29,20 +29,22 @@ def test_a_crash_switches_everything_off_says_so_and_restarts(sampling):
     assert sampling.resets == ["power", "power", "machine"]
 
 
-def test_a_traceback_names_the_sources_own_files_and_lines(sampling):
+def test_a_traceback_names_the_sources_own_modules_and_lines(sampling):
     sampling.crash()
     sampling.run(0.3)
-    printed = "\n".join(sampling.lines)
-    steps = re.findall(r'File "(.+)", line (\d+), in (\w+)', printed)
-    # The simulator's own steps come last.
-    steps = [step for step in steps if (FIRMWARE_PACKAGE / step[0]).exists()]
-    assert (steps[0][0], steps[0][2]) == ("app.py", "run")
-    assert len({path for path, _, _ in steps}) >= 3
-    # Each line calls the function of the next step, and the last uses the bus.
-    called = [function for _, _, function in steps[1:]] + ["writeto"]
-    for (path, line, _), function in zip(steps, called, strict=True):
-        source = (FIRMWARE_PACKAGE / path).read_text("utf-8").splitlines()
-        assert f"{function}(" in source[int(line) - 1]
+    steps = re.findall(r'File "meatnose_firmware\.(.+)", line (\d+)', "\n".join(sampling.lines))
+    lines, functions = [], []
+    for module, number in steps:
+        path = FIRMWARE_PACKAGE / f"{module.replace('.', '/')}.py"
+        so_far = path.read_text("utf-8").splitlines()[: int(number)]
+        lines.append(so_far[-1])
+        functions.append(re.findall(r"def (\w+)", "\n".join(so_far))[-1])
+
+    assert (steps[0][0], functions[0]) == ("app", "run")
+    assert len({module for module, _ in steps}) >= 3
+    # Each line calls the function in which the next one lies, and the last uses the bus.
+    for line, called in zip(lines, [*functions[1:], "writeto"], strict=True):
+        assert f"{called}(" in line
 
 
 def test_ctrl_c_switches_everything_off_and_the_watchdog_leaves_the_repl_alone(sampling):
