@@ -7,6 +7,7 @@ The verdicts are made up, and written straight into the journal. The pulls are o
 import csv
 import json
 import random
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -23,6 +24,7 @@ from meatnose.commands.console import print_table
 from meatnose.dataset import edit_dataset
 from meatnose.dataset.counts import as_recording
 from meatnose.field.access import edit_journal
+from meatnose.field.history import HISTORY_FOLDER
 from meatnose.field.journal import JOURNAL_FILE
 from meatnose.field.table import HEADINGS, TABLE_FILE
 from meatnose.field.unlabelled import MOST_UNLABELLED
@@ -142,6 +144,7 @@ def measure(folder: Path) -> dict[str, Cost]:
     in_another_process(type_forms, large)
     costs[f"report, after {_FORMS:,} typed rows"] = report(large)
     (large / JOURNAL_FILE).unlink()
+    shutil.rmtree(large / HISTORY_FOLDER)
     costs["report, with only verdicts.csv"] = report(large)
     return costs
 

@@ -69,6 +69,7 @@ class RecordingMerger:
                 self.unread.append(str(error))
             else:
                 ours[final[pair]] = pair.identity
+                self._names_of[pair.identity].add(final[pair])
                 added.add(final[pair])
         self.added += len(added)
         return names, added
@@ -81,26 +82,27 @@ class RecordingMerger:
         return _identities(self._editor.index.entries, self._editor.journal)
 
     @cached_property
+    def _names_of(self) -> dict[_Identity, set[str]]:
+        """Several recordings of one imported file may have the same readings."""
+        names = defaultdict(set)
+        for name, identity in self._ours.items():
+            names[identity].add(name)
+        return names
+
+    @cached_property
     def _room(self) -> int:
         return room_in_index(self._editor.index.dataset)
 
     def _pairs(self, theirs: dict[str, _Identity], agreed: dict[str, str]) -> list[_Pair]:
         """Their other recordings, and those of ours that have the same readings or name as one."""
-        if len(agreed) == len(theirs):
-            return []
-        unpaired = defaultdict(list)
-        for name in sorted(self._ours.keys() - agreed.keys(), reverse=True):
-            unpaired[self._ours[name]].append(name)
-        pairs = []
-        for name in sorted(theirs.keys() - agreed.keys()):
-            twins = unpaired.get(theirs[name])
-            pairs.append(_Pair(theirs[name], twins.pop() if twins else "", name))
-        return pairs + [
-            _Pair(identity, name, "")
-            for identity, names in unpaired.items()
-            for name in names
-            if name in theirs
-        ]
+        others, pairs = sorted(theirs.keys() - agreed.keys()), []
+        paired = set(agreed)
+        for name in others:
+            twin = min(self._names_of.get(theirs[name], set()) - paired, default="")
+            paired.add(twin)
+            pairs.append(_Pair(theirs[name], twin, name))
+        namesakes = (name for name in others if name in self._ours and name not in paired)
+        return pairs + [_Pair(self._ours[name], name, "") for name in namesakes]
 
     def _agree_on_names(self, pairs: list[_Pair], theirs: dict[str, _Identity]) -> dict[_Pair, str]:
         """It makes no difference which copy is ours, so both end with the same names."""
@@ -135,6 +137,7 @@ class RecordingMerger:
         editor.index.replace_all({old: renamed(listed[old], names[old]) for old in listed})
         editor.journal.rename_recordings(names)
         self._ours.update({names[old]: self._ours.pop(old) for old in names})
+        del self._names_of  # It is worked out again when it is next needed.
         for old, new in names.items():
             self._front_end.note(
                 f"The recording {old!r} is now called {new!r}, so that both copies use one name."
