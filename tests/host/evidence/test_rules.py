@@ -69,7 +69,7 @@ def test_a_days_control_is_not_why_its_tests_were_undecided(unit):
     first, *others = unit.day(1, 3)
     measured = first.judgement._replace(outcome="unsure", reason="control", is_control=True)
     [day] = evidence([first._replace(judgement=measured), *others]).days
-    assert (day.tests, day.undecided) == (5, {})
+    assert (day.tests, day.undecided) == (len(others), {})
 
 
 def test_field_tests_never_lower_a_bound_and_can_raise_it(unit):
