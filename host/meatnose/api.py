@@ -15,7 +15,12 @@ from meatnose.model import Model, load_model
 from meatnose.model.folder import check_destination, save_model
 from meatnose.model.prediction import Prediction, plan_of, predict_plan
 from meatnose.report.model import model_report
-from meatnose.training.calibration import assign_roles, calibrate_model, load_source
+from meatnose.training.calibration import (
+    assign_roles,
+    calibrate_model,
+    load_source,
+    unit_with_latest_references,
+)
 from meatnose.training.inputs.measurements import load_measurements
 from meatnose.training.inputs.transformer import Arrays, WindowFeatures, to_arrays
 from meatnose.training.options import TrainOptions
@@ -61,13 +66,15 @@ def train(
 def calibrate(
     dataset: Dataset, out: Path | str, options: TrainOptions, front_end: FrontEnd = SILENT
 ) -> Model:
-    """The same for `options.unit`, whose references are its first day from `options.since` on."""
+    """The same for `options.unit`, whose references are its first day from `options.since` on.
+
+    By default it is for the unit that has most recently recorded references.
+    """
     out, options = Path(out), _with_identity(dataset, options)
-    if not options.unit:
-        raise MeatnoseError("A calibration needs the unit that it is for.")
+    unit = options.unit or unit_with_latest_references(dataset)
     check_destination(out)
     dataset = dataset.reading_once()
-    roles = assign_roles(dataset, options.unit, options.since)
+    roles = assign_roles(dataset, unit, options.since)
     options = replace(options, unit=None, since=None)
     source = load_source(dataset, roles, options)
     histories = read_histories(dataset.path, source.selection.sides)

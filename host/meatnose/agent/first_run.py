@@ -26,6 +26,7 @@ from meatnose.flashing.survey import survey_board
 from meatnose.front_end import FrontEnd, Question
 from meatnose.image.layout import UNIT_FILE
 from meatnose.link.connection import Connection, connect
+from meatnose.link.lines import encode
 from meatnose.link.ports import close_port, open_port, read_until
 from meatnose.link.status import RUNNING_STATES, Status
 
@@ -133,6 +134,8 @@ def _check_sensors(unit: Connection, status: Status, front_end: FrontEnd) -> Ite
     )
     unit.discard_events()
     with unit.watching(), measuring(front_end, status.channels, RESPONSE_FRAMES):
+        # The firmware ignores this field. A simulator overhears it, and holds the tissue up.
+        unit.request("watch", on=True, tissue=True)
         recent = deque([baseline.tolist()] * 3, maxlen=3)
         for _, frame in zip(range(RESPONSE_FRAMES), _frames(unit, front_end), strict=False):
             recent.append(frame)
@@ -200,11 +203,14 @@ def _check_output(port: str, board: Board, name: str, pin: int, front_end: Front
 
 def _check_button(port: str, board: Board, front_end: FrontEnd) -> Step:
     button = "button" if board.button is not None else "BOOT button"
-    _answer(front_end, f"Press Enter, and then press the unit's {button} once")
-    seen = _on_board(port, "await_press", UNIT_FILE, 1000 * BUTTON_PATIENCE_S)
+    # The board needs a moment before it watches the button, and would miss an earlier press.
+    _answer(front_end, f"Press Enter, count to five, and then press the unit's {button} once")
+    cue = encode(0, "awaiting", {}).decode()
+    seen = _on_board(port, "await_press", UNIT_FILE, 1000 * BUTTON_PATIENCE_S, cue)
     if seen == "pressed":
         return Step("button", True, f"The {button} works.")
-    finding = f"The {button} was {seen}."
+    how = "no press was seen" if seen == "never down" else "it seems to be held down all the time"
+    finding = f"The {button} does not work: {how}."
     if board.button is not None:
         finding += (
             f" It must join pin {board.button} to ground. Of a button with four legs, use two "

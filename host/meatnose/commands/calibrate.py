@@ -5,12 +5,17 @@ from meatnose.commands import JsonFlag, option, train
 
 def command(
     dataset: train.DatasetArgument,
-    unit: Annotated[str, option("U", "The unit to calibrate.")],
     out: train.Out,
+    unit: Annotated[
+        str | None,
+        option("U", "The unit to calibrate. Default: the last one that recorded references."),
+    ] = None,
     since: Annotated[
         str | None,
         option(
-            "DAY", "The day of its references. Default: its latest marked ones, else its first."
+            "DAY",
+            "The day of its references. Default: the last day on which `record --calibration` "
+            "took references, or else the unit's first day.",
         ),
     ] = None,
     clean: train.Clean = None,
@@ -27,12 +32,13 @@ def command(
 ) -> None:
     """Fit a model to a new, aged or repaired unit.
 
-    The unit's first day holds its references, and its later days are the check. All other
-    recordings are the source. `meatnose record --calibration` takes both.
+    First run `meatnose record --calibration` on two days. The first day takes a few reference
+    samples, by which the data set's other recordings are adapted to this unit. The second day
+    takes fresh samples, on which the new model is checked.
 
     \b
     Example:
-      meatnose calibrate stall --unit second --out second-model
+      meatnose calibrate stall --out second-model
     """
     options = train.options_from(locals())
     from meatnose.api import calibrate

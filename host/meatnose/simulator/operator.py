@@ -11,6 +11,7 @@ from meatnose.dataset.recording import AIR
 from meatnose.errors import MeatnoseError
 from meatnose.link.lines import Line, LineReader, encode
 from meatnose.simulator.pace import Pace
+from meatnose.simulator.samples import SOLVENT
 from meatnose.simulator.unit import SimulatedUnit
 from meatnose_firmware import states
 
@@ -50,6 +51,8 @@ class Operator:
         self._in_hand: tuple[str, str] | None = None
         self._answers_prompts = False
         self._is_watched = False
+        # `doctor --first-run` asks for a tissue with alcohol, and later for a press.
+        self._holds_tissue = self._owes_press = False
         self._ends = 0
         self._taken_s = self._delay_s = 0.0
         self._resets = len(unit.resets)
@@ -178,7 +181,18 @@ class Operator:
         elif self.state == states.REMOVE:
             self.unit.take_sample_out()
 
+    def _hold_tissue(self, is_wanted: bool) -> None:
+        if is_wanted and not self._holds_tissue:
+            self.unit.put_sample(SOLVENT, leak_s=0)
+        elif self._holds_tissue and not is_wanted:
+            self._put_away()
+        self._holds_tissue = is_wanted
+
     def _answer_prompt(self) -> None:
+        if self._owes_press:
+            self._owes_press = False
+            self.unit.run(_TURN_S)
+            self.unit.press()
         if self.state in _PROMPTS and self._answers_prompts:
             prompt = self.state
             if self.handling_s:
@@ -224,6 +238,7 @@ class Operator:
         for line in self._from_host.feed(data):
             if line.kind == "watch":
                 self._is_watched = bool(line.fields.get("on"))
+                self._hold_tissue(bool(line.fields.get("tissue")))
             elif line.kind == "record" and self.state == states.READY:
                 label, specimen, day = (line.fields.get(k) for k in ("label", "specimen", "day"))
                 self.unit.set_day(str(day))
@@ -251,6 +266,8 @@ class Operator:
                 self.verdict = line.fields
             elif line.kind == "prompt":
                 self.prompt = line.fields
+            elif line.kind == "awaiting":
+                self._owes_press = True
             elif line.kind == "control":
                 self.prompt, self.last_control = None, line.fields
             elif line.kind == "end":

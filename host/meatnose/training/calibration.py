@@ -47,6 +47,16 @@ class Roles:
         return recording.name not in self.references | self.check
 
 
+def unit_with_latest_references(dataset: Dataset) -> str:
+    references = [each for each in dataset.recordings if each.purpose == "reference"]
+    if references and (unit := in_time_order(references)[-1].unit):
+        return unit
+    raise MeatnoseError(
+        f"{dataset.path} has no references from `meatnose record --calibration`. Record them, or "
+        "name the unit to calibrate with --unit."
+    )
+
+
 def assign_roles(dataset: Dataset, unit: str, first_day: str | None) -> Roles:
     """The references are the unit's first day from `first_day` on, or its latest marked ones."""
     own = in_time_order(with_true_days([each for each in dataset.recordings if each.unit == unit]))

@@ -108,7 +108,7 @@ def test_a_calibration_takes_its_references_and_then_its_check(bench, tmp_path):
         ("monday", "reference"): 6,
         ("tuesday", None): 6,
     }
-    options = ("--unit", bench.unit.identity, "--out", tmp_path / "model", "--model", "qda")
+    options = ("--out", tmp_path / "model", "--model", "qda")
     result = run_json("calibrate", out, *options)
     assert (result["references"], result["check"]["specimens"], result["check"]["wrong"]) == (
         6,

@@ -75,6 +75,23 @@ def next_event(sim, kind):
     return next(event for event in map(json.loads, sim.stdout) if event["event"] == kind)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("board", ["pico", "pico-breadboard"])
+def test_a_scripted_unit_passes_its_first_run(tmp_path, board):
+    """The simulator holds the tissue up and presses the button, as the prompts ask."""
+    with SimulatedUnit(tmp_path / "unit", load_board(board)) as unit:
+        unit.provision()
+    with running(tmp_path / "unit", "--json") as sim:
+        port = next_event(sim, "port")["port"]
+        next_event(sim, "ready")
+        doctor = [sys.executable, "-m", "meatnose", "doctor", "--first-run", "--port", port]
+        checked = subprocess.run(
+            doctor, input="y\n" * 50, capture_output=True, text=True, cwd=tmp_path, timeout=280
+        )
+    assert checked.returncode == 0, checked.stdout
+    assert "Sensor 3 (s3) rose" in checked.stdout and "button works" in checked.stdout
+
+
 def test_a_script_runs_in_order(flashed):
     script = "sample pork\npress\n\nsample beef\r\npress\nsample air\npress\n"
     script += "sample pork\nunplug 3\npress\npower-cycle\npress\nplug 3\npower-cycle\npress"

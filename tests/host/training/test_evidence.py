@@ -224,6 +224,7 @@ def test_a_source_that_validates_nothing_calibrates_nothing(lab):
 def test_a_panel_that_lacks_a_label_and_a_set_with_no_source_are_refused(lab):
     lab.record("bb", 5, ("beef", "pork"))
     command = ("calibrate", lab.path, "--out", lab.out, "--unit")
+    assert "name the unit to calibrate with --unit" in refusal(*command[:-1])
     assert "hold 0 of 'pork50'" in refusal(*command, "bb")
     shutil.rmtree(lab.path)
     lab.record("aa", 1)

@@ -20,14 +20,15 @@ def switch(pin: int, on_level: int, times: int, on_ms: int) -> None:
         output.value(1 - on_level)
 
 
-def await_press(unit_file: str, patience_ms: int) -> str:
-    """Through the firmware's own driver."""
+def await_press(unit_file: str, patience_ms: int, cue: str) -> str:
+    """It uses the firmware's own driver. A simulator overhears the cue, and presses the button."""
     with open(unit_file) as file:
         unit = json.load(file)
     sys.path.insert(0, unit["firmware"]["folder"])
     from meatnose_firmware.drivers.button import Button
 
     button = Button(unit["config"]["button"])
+    print(cue)
     was_up = False
     for _ in range(patience_ms // 20):
         was_up = was_up or not button.is_down()
