@@ -16,13 +16,16 @@ PortOption = Annotated[
     typer.Option(
         "--port",
         metavar="PORT",
-        help="Such as COM3 or /dev/ttyACM0, or a pyserial URL. Default: the only board on USB.",
+        help="The unit's serial port, such as COM3 or /dev/ttyACM0, or a pyserial URL. "
+        "Default: the only board on USB.",
     ),
 ]
 UnitOption = Annotated[
     str | None,
     typer.Option(
-        "--unit", metavar="U", help="Its name, or part of its identity, if several have the test."
+        "--unit",
+        metavar="U",
+        help="The unit's name or part of its identity, if several units have that test number.",
     ),
 ]
 PageOption = Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")]
@@ -30,7 +33,9 @@ LanguageOption = Annotated[str, typer.Option(metavar="en|id", help="English or I
 KeyOption = Annotated[
     str | None,
     typer.Option(
-        "--key", metavar="KEY", help="From verdicts.csv, if a unit has used the number twice."
+        "--key",
+        metavar="KEY",
+        help="The test's key in verdicts.csv, if its unit has used that test number twice.",
     ),
 ]
 
@@ -45,6 +50,6 @@ ControlsOption = Annotated[
     typer.Option(
         "--controls",
         metavar="CLEAN,ADULTERATED",
-        help="On each unit's day, the first recording of each of these labels is the control.",
+        help="Treat each day's first recordings of these two labels as the morning's control.",
     ),
 ]

@@ -6,7 +6,10 @@ import typer
 
 def command(
     out: Annotated[
-        Path, typer.Option(metavar="DIR", help="Gets dataset, model, unit, second and office.")
+        Path,
+        typer.Option(
+            metavar="DIR", help="The folder for the demo's recordings, models, units and reports."
+        ),
     ],
 ) -> None:
     """See it all work on simulated meat.

@@ -22,7 +22,11 @@ def command(
         ),
     ] = None,
     trial: Annotated[
-        bool, typer.Option("--trial", help="Allow a model that is not validated for this unit.")
+        bool,
+        typer.Option(
+            "--trial",
+            help="Allow a model that is not validated for this unit. Its verdicts say TRIAL.",
+        ),
     ] = False,
     rollback: Annotated[
         bool, typer.Option("--rollback", help="Return to the previous model.")

@@ -44,16 +44,19 @@ def command(
         str | None,
         option("A,B,...", "Keep only these gas channels: MQ2,MQ4 or 2-5 or '*_raw'."),
     ] = None,
-    rate: Annotated[float | None, option("HZ", "Frames a second.")] = None,
+    rate: Annotated[float | None, option("HZ", "The number of frames a second.")] = None,
     duration: Annotated[
         float | None, option("S", "Spread each recording's rows over this time.")
     ] = None,
     phases: Annotated[
         str | None,
-        option("DELAY,SAMPLE,PURGE", "In seconds. Without it, all is sample."),
+        option(
+            "DELAY,SAMPLE,PURGE",
+            "Seconds of clean air, sample and purge. Default: it is all sample.",
+        ),
     ] = None,
     time_unit: Annotated[
-        str | None, option("UNIT", "Of the time column: ns, us, ms, s, min, h or days.")
+        str | None, option("UNIT", "The time column's unit: ns, us, ms, s, min, h or days.")
     ] = None,
     decimal: Annotated[str | None, option("point|comma", "How to read 1.234 and 1,234.")] = None,
     breaks: Annotated[
@@ -65,7 +68,7 @@ def command(
         option("split|keep", "What to do where sensors or a heater's steps take turns by row."),
     ] = None,
     encoding: Annotated[
-        str, option("NAME", "Of text files, if not UTF-8: cp1252, utf-16...")
+        str, option("NAME", "The text encoding, if it is not UTF-8, such as cp1252 or utf-16.")
     ] = "utf-8-sig",
     preview: Annotated[
         bool, typer.Option("--preview", help="Show what would be added, and add nothing.")

@@ -26,7 +26,12 @@ def command(
     unit: UnitOption = None,
     pork: Annotated[
         int | None,
-        typer.Option(min=0, max=100, metavar="PERCENT", help="For a label that does not say it."),
+        typer.Option(
+            min=0,
+            max=100,
+            metavar="PERCENT",
+            help="The share of pork, if the label's name does not state it.",
+        ),
     ] = None,
     specimen: Annotated[
         str | None,
@@ -43,8 +48,9 @@ def command(
 ) -> None:
     """Enter a pulled test's result, place or seller.
 
-    Each can be given alone, and "" takes any but the label away. With a label, the test's trace
-    joins the next training. It also shows the unit's error in the field.
+    Give any of them, or give "" to remove one. A label cannot be removed, only replaced. A test
+    that has a label joins the next training. The command also shows how often the unit has been
+    wrong in confirmed tests.
 
     \b
     Example:

@@ -18,11 +18,14 @@ def command(
         ),
     ] = None,
     accept: Annotated[
-        bool, typer.Option("--accept", help="End every conflict with the value that stands.")
+        bool,
+        typer.Option(
+            "--accept", help="Settle every conflict by keeping the value that is now in use."
+        ),
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Fold another copy of a data set into this one.
+    """Merge another copy of a data set into this one.
 
     It brings the recordings, verdicts, entries and names that this one lacks, and loses nothing.
     Where the two disagree, the later entry stands, and the conflict is shown.

@@ -7,6 +7,8 @@ from meatnose.evidence.records import ErrorBound
 from meatnose.evidence.tallies import describe_day
 from meatnose.model import Model
 from meatnose.model.card import DECIDES_NOTHING, Card
+from meatnose.report.wording import HELD_OUT
+from meatnose.training.evaluation.disturbances import DESCRIPTIONS
 from meatnose.verdict_words import verdict_words
 from meatnose_firmware.condition.trial import LIFE_TESTS
 from meatnose_firmware.screening.verdict import DECIDED
@@ -45,7 +47,11 @@ def summary_text(model: Model, unit_names: Mapping[str, str] | None = None) -> s
         f"Status: {card.status}",
         *_unit_lines(card, names),
     ]
-    notes = {"Warnings": card.warnings, "Skipped": card.skipped_checks, "Left out": card.left_out}
+    notes = {
+        "Warnings": card.warnings,
+        "Checks that the unit skips": card.skipped_checks,
+        "Left out": card.left_out,
+    }
     for heading, sentences in notes.items():
         if sentences:
             lines += [f"{heading}:", *map(_bullet, sentences)]
@@ -68,26 +74,28 @@ def calibration_lines(card: Card) -> list[str]:
 def _figure_lines(card: Card) -> list[str]:
     held_out = card.held_out
     rows = [
-        ("Accuracy, answer forced", _percent(held_out.accuracy)),
-        ("Decided", _percent(held_out.decided)),
-        ("Wrong, of the decided", _percent(held_out.wrong, held_out.wrong_bound)),
+        ("Accuracy", f"{_percent(held_out.accuracy)}  if it may never say UNSURE"),
+        ("Decided", f"{_percent(held_out.decided)}  the rest got UNSURE or a fault"),
+        ("Wrong, when decided", _percent(held_out.wrong, held_out.wrong_bound)),
     ]
     if held_out.missed is not None and held_out.false_alarms is not None:
         rows.append(("Missed", _percent(held_out.missed, held_out.miss_bound)))
         rows.append(("False alarms", _percent(held_out.false_alarms, held_out.false_alarm_bound)))
     rows.append(("Median time to verdict", f"{held_out.median_seconds:5.1f} s"))
     for label, each in card.strangers.items():
-        rows.append(("Strangers refused", f"{each.refused:5} of {each.recordings} of {label}"))
-    beside = [("Shuffled accuracy", f"{_percent(card.shuffled_accuracy)}  as papers score it")]
+        rows.append(("Refused as intended", f"{each.refused:5} of {each.recordings} of {label}"))
+    shuffled = f"{_percent(card.shuffled_accuracy)}  too optimistic, but usual in papers"
+    beside = [("Accuracy when shuffled", shuffled)]
     if card.air_only_accuracy is not None:
-        beside.append(("From clean air alone", _percent(card.air_only_accuracy)))
+        air_only = f"{_percent(card.air_only_accuracy)}  should be no better than guessing"
+        beside.append(("Accuracy with no sample", air_only))
     return [
-        f"{'Its source, held' if card.calibration else 'Held'} out by {held_out.grouped_by}, "
-        f"{card.recordings} recordings:",
-        *(f"  {name:25}{value}" for name, value in rows),
+        f"{'Before the calibration, on' if card.calibration else 'On'} {card.recordings} "
+        f"recordings, with {HELD_OUT[held_out.grouped_by]} held out of training in turn:",
+        *(f"  {name:33}{value}" for name, value in rows),
         *_disturbed_lines(card),
         "For comparison:",
-        *(f"  {name:25}{value}" for name, value in beside),
+        *(f"  {name:33}{value}" for name, value in beside),
     ]
 
 
@@ -107,7 +115,7 @@ def _screen_lines(card: Card) -> list[str]:
         said["UNSURE"] = list(card.refused)
     lines = [
         "The screen will say:",
-        *(f"  {words:25}for {', '.join(labels)}" for words, labels in said.items()),
+        *(f"  {words:33}for {', '.join(labels)}" for words, labels in said.items()),
     ]
     if card.control_labels:
         lines.append(f"Each morning's control takes {' and '.join(card.control_labels)}.")
@@ -138,21 +146,23 @@ def _unit_lines(card: Card, names: Mapping[str, str]) -> list[str]:
 
 
 def _disturbed_lines(card: Card) -> list[str]:
-    lines = ["Disturbed copies of them:"] + [
-        f"  {kind.replace('_', ' ').capitalize():25}{each.wrong:5} wrong, {each.decided} decided, "
-        f"of {each.tries}"
+    lines = ["On copies of them that were disturbed as in daily use:"] + [
+        f"  {DESCRIPTIONS[kind].capitalize():33}{each.wrong:5} wrong, "
+        f"with {each.decided} of {each.tries} decided"
         for kind, each in card.disturbed.items()
     ]
     if card.exposed:
-        exposed = f"{card.exposed.exposed:5} of {card.exposed.cases} pairs of recording and channel"
-        lines.append(f"  {'Exposed to one sensor':25}{exposed}")
+        exposed = (
+            f"{card.exposed.exposed:5} of {card.exposed.cases} cases could end in a wrong verdict"
+        )
+        lines.append(f"  {'Any fault of one sensor':33}{exposed}")
     return lines
 
 
 def _percent(share: float, bound: ErrorBound | None = None) -> str:
     text = f"{100 * share:5.1f} %"
     if bound and bound.specimens:
-        text += f"  at most {100 * bound.upper:.1f} % of specimens, with 95 % confidence"
+        text += f"  at most {100 * bound.upper:.1f} %, with 95 % confidence"
     return text
 
 

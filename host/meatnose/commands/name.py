@@ -13,7 +13,8 @@ def command(
         typer.Argument(metavar="[NAME]", help='"" takes a name away. Default: list the units.'),
     ] = None,
     unit: Annotated[
-        str | None, option("U", "Its name so far, or part of its identity, if there are several.")
+        str | None,
+        option("U", "The unit's present name or part of its identity, if there are several."),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:

@@ -11,7 +11,9 @@ def command(
     ],
     out: PageOption,
     language: LanguageOption = "en",
-    finds: Annotated[str, option("WORD", "The model's word, if it is not PORK.")] = "PORK",
+    finds: Annotated[
+        str, option("WORD", "The word that the model shows in place of PORK, if it has one.")
+    ] = "PORK",
 ) -> None:
     """Write the form for a day's tests, or the operator's card. Each prints on one sheet.
 

@@ -14,7 +14,8 @@ def command(
 ) -> None:
     """Collect a unit's verdicts and traces.
 
-    The verdicts go into the data set's journal, which verdicts.csv shows, and the traces beside it.
+    The verdicts go into the data set, where you can read them in verdicts.csv. So do the traces,
+    which are the sensors' readings during each test.
     The unit frees its storage only once all of it is on disk. Several units can share a folder.
 
     \b

@@ -12,7 +12,8 @@ def command(
     labels: Annotated[
         str | None,
         typer.Option(
-            metavar="L,...", help="The meats. Names such as beef, pork and pork25 give their share."
+            metavar="L,...",
+            help="The meats to record. A name such as beef or pork25 states the share of pork.",
         ),
     ] = None,
     port: PortOption = None,
@@ -21,11 +22,15 @@ def command(
         typer.Option(
             min=1,
             metavar="N",
-            help="Of each label, today. Default: enough to validate in three or four days.",
+            help="How many pieces of each label to record today. "
+            "Default: enough to validate a model in three or four days.",
         ),
     ] = None,
     day: Annotated[
-        str | None, typer.Option(metavar="D", help="The measuring day. Default: today.")
+        str | None,
+        typer.Option(
+            metavar="D", help="The day to file the recordings under. Default: today's date."
+        ),
     ] = None,
     pork: Annotated[
         list[str] | None,
@@ -34,24 +39,32 @@ def command(
     blanks: Annotated[
         int | None,
         typer.Option(
-            min=0, metavar="N", help="Clean-air blanks. Default: one for every eight specimens."
+            min=0,
+            metavar="N",
+            help="How many recordings of an empty chamber. Default: one for every eight pieces.",
         ),
     ] = None,
     calibration: Annotated[
         bool,
         typer.Option(
-            "--calibration", help="Take a calibration's references, or on a later day its check."
+            "--calibration",
+            help="Record for `calibrate`: reference samples on the first day, and samples to check "
+            "the model on a later one.",
         ),
     ] = False,
     in_step: Annotated[
-        bool, typer.Option("--in-step", help="Other units record the same pieces of meat today.")
+        bool,
+        typer.Option(
+            "--in-step",
+            help="Use the same order as other units that record the same pieces of meat today.",
+        ),
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Run without prompts.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Record known samples to train on.
 
-    It asks for them in a random, interleaved order, with clean-air blanks.
+    It asks for the pieces in a random order, with an empty chamber now and then.
     After an interruption, the same command goes on where it stopped.
 
     \b

@@ -16,7 +16,12 @@ def command(
     label: Annotated[str | None, option("L", "What the sample really was.")] = None,
     pork: Annotated[
         int | None,
-        typer.Option(min=0, max=100, metavar="PERCENT", help="For a label that does not say it."),
+        typer.Option(
+            min=0,
+            max=100,
+            metavar="PERCENT",
+            help="The share of pork, if the label's name does not state it.",
+        ),
     ] = None,
     leave_out: Annotated[
         bool, typer.Option("--leave-out", help="Keep it, but never train on it.")

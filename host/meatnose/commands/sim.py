@@ -31,8 +31,8 @@ def command(
         typer.Option(
             min=0,
             metavar="N",
-            help="Fit new sensors, of array number N. The demo's are 0. "
-            "Default: as before, else an array of its own.",
+            help="Fit simulated sensor array number N. The demo's is 0. "
+            "Default: the array that it has, or a random one for a new unit.",
         ),
     ] = None,
     as_json: Annotated[
@@ -43,12 +43,13 @@ def command(
 
     On Windows, run it under WSL.
 
-    Its screen is in the terminal. With --json it reads the lines `sample NAME`, `press`,
+    Its screen is drawn in the terminal. With --json it follows a script instead, and reads the
+    lines `sample NAME`, `press`, `hold`, `control CLEAN ADULTERATED`,
     `unplug CHANNEL`, `plug CHANNEL`, `replace CHANNEL`, `age DAYS` and `power-cycle`, and
-    exits at the end of input. The lines
+    exits at the end of input. The disturbances
     `early SECONDS`, `late SECONDS`, `gain CHANNEL FACTOR`, `sensitivity CHANNEL FACTOR`,
     `strength FACTOR`, `sulphides AMOUNT`, `alcohols AMOUNT`, `cooling AMOUNT`, `slow-tail`,
-    `three-pools` and `harsh` hold until `undisturbed`.
+    `three-pools` and `harsh` last until `undisturbed`.
 
     \b
     Example:

@@ -14,7 +14,9 @@ class Paper(StrEnum):
 
 
 def command(
-    paper: Annotated[Paper, typer.Argument(metavar="oens|floss", help="Whose method to run.")],
+    paper: Annotated[
+        Paper, typer.Argument(metavar="oens|floss", help="Which paper's method to run.")
+    ],
     dataset: Annotated[
         Path, typer.Argument(metavar="DATASET", help="A data set with at least two labels.")
     ],
@@ -23,7 +25,9 @@ def command(
     ],
     windows: Annotated[
         int | None,
-        typer.Option(min=1, max=10, metavar="N", help="floss: the most windows. [default: 10]"),
+        typer.Option(
+            min=1, max=10, metavar="N", help="floss: the largest number of windows. [default: 10]"
+        ),
     ] = None,
     repeats: Annotated[
         int | None,
@@ -41,7 +45,9 @@ def command(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Score a published method, the paper's way and held out.
+    """Try a published method on your recordings.
+
+    It is scored twice: as in its paper, and on recordings that were held out of all tuning.
 
     oens (Sarno et al. 2020) is wavelet denoising, statistics, PCA and a tuned SVM, and ends in
     advice on which sensors to keep. floss (Ardita Putri et al. 2023) is time windows with LDA,

@@ -8,7 +8,11 @@ from meatnose.commands import JsonFlag, PortOption
 def command(
     port: PortOption = None,
     yes: Annotated[
-        bool, typer.Option("--yes", help="No prompts: the odour or the unit's button answers them.")
+        bool,
+        typer.Option(
+            "--yes",
+            help="Do not prompt here. The unit goes on when it smells the sample, or at a press.",
+        ),
     ] = False,
     control: Annotated[
         bool, typer.Option("--control", help="Run the day's control, with its two samples.")

@@ -13,18 +13,38 @@ if TYPE_CHECKING:
 # `calibrate` takes these too.
 DatasetArgument = Annotated[Path, typer.Argument(metavar="DATASET", help="The data set's folder.")]
 Out = Annotated[Path, option("MODEL", "The folder to write the model to.")]
-Clean = Annotated[str | None, option("L,...", "The labels that hold no pork.")]
-Finds = Annotated[str | None, option("WORD", "The screen's word in place of PORK.")]
-Refuse = Annotated[str | None, option("L,...", "Labels to learn as strangers, which get UNSURE.")]
-Kind = Annotated[str | None, option("KIND", "qda, lda, linear-svm or rbf-svm.")]
-Sensors = Annotated[str | None, option("A,B,...", "Use only these channels.")]
-Baseline = Annotated[str | None, option("HOW", "none, difference, ratio or resistance.")]
-Windows = Annotated[int | None, option("N", "Time windows, from 1 to 10.")]
-Statistics = Annotated[
-    str | None, option("S,...", "Of mean, minimum, maximum, median and deviation.")
+Clean = Annotated[
+    str | None,
+    option("L,...", "The labels that contain no pork. Default: those known to, such as beef."),
 ]
-HaarLevel = Annotated[int | None, option("N", "From 0 to 4.")]
-Components = Annotated[int | None, option("N", "Principal components; 0 for none.")]
+Finds = Annotated[
+    str | None, option("WORD", "The word that the screen shows in place of PORK, such as SPOILAGE.")
+]
+Refuse = Annotated[
+    str | None,
+    option("L,...", "Labels that should always get UNSURE, such as a meat that you do not test."),
+]
+Kind = Annotated[str | None, option("KIND", "The classifier: qda, lda, linear-svm or rbf-svm.")]
+Sensors = Annotated[str | None, option("A,B,...", "Use only these channels.")]
+Baseline = Annotated[
+    str | None,
+    option(
+        "HOW", "How readings are compared with clean air: none, difference, ratio or resistance."
+    ),
+]
+Windows = Annotated[
+    int | None, option("N", "How many time windows a response is cut into, from 1 to 10.")
+]
+Statistics = Annotated[
+    str | None,
+    option("S,...", "What is taken from each window: mean, minimum, maximum, median or deviation."),
+]
+HaarLevel = Annotated[
+    int | None, option("N", "Smoothing, from 0 to 4. Each level averages twice as many frames.")
+]
+Components = Annotated[
+    int | None, option("N", "How many principal components to keep, or 0 for no PCA.")
+]
 
 
 def command(
@@ -46,7 +66,8 @@ def command(
 ) -> None:
     """Train a model, and find out how far it can be trusted.
 
-    What is not given is chosen on held-out recordings.
+    You need no option but --out: the other settings are chosen for you. The model is tested on
+    recordings that were held out of its training, and MODEL/report.html gives the results.
 
     \b
     Example:

@@ -11,13 +11,19 @@ def command(
     change: Annotated[
         int | None,
         typer.Option(
-            min=1, max=LARGEST_NUMBER, metavar="N", help="Its number. Default: the latest."
+            min=1,
+            max=LARGEST_NUMBER,
+            metavar="N",
+            help="The number of the change, from --list. Default: the latest.",
         ),
     ] = None,
     through: Annotated[
         int | None,
         typer.Option(
-            min=1, max=LARGEST_NUMBER, metavar="M", help="Undo all from --change to this."
+            min=1,
+            max=LARGEST_NUMBER,
+            metavar="M",
+            help="Undo every change from --change up to this number.",
         ),
     ] = None,
     only_list: Annotated[

@@ -128,7 +128,7 @@ def describe_day(figures: DayFigures) -> str:
         f"Day {figures.day}: {figures.decided} of {figures.tests} decided, {figures.wrong} wrong."
     )
     for reason, count in list(figures.undecided.items())[:1]:
-        text += f" In {count}, {describe_reason(reason)}."
+        text += f" In {count} of the tests, {describe_reason(reason)}."
     if figures.odd_sensors:
         text += f" Compared with the other days, {'; '.join(figures.odd_sensors)}."
     return text

@@ -85,9 +85,9 @@ def write_findings(
 def opening(signals: Signals, name: str, shuffled: float, held_out: float) -> list[Block]:
     """The paper's own classifier, scored both ways, and how to read the two figures."""
     groups = HELD_OUT[signals.groups.by]
-    blocks: list[Block] = []
-    if signals.simulated:
-        blocks.append(Callout("Simulated", [SIMULATED], "caution"))
+    blocks: list[Block] = (
+        [Callout("Simulated", [SIMULATED], "caution")] if signals.simulated else []
+    )
     blocks.append(
         Headlines(
             [
@@ -102,20 +102,23 @@ def opening(signals: Signals, name: str, shuffled: float, held_out: float) -> li
             Callout(
                 f"The paper's way of scoring is {100 * (shuffled - held_out):.0f} points higher "
                 "than the held-out score",
-                ["Quote the held-out figure: it is the nearer to what new samples will give."],
+                ["Quote the held-out figure, because it is closer to what new samples will give."],
                 "caution",
             )
         )
     blocks.append(
-        "Shuffled folds put near twins of a test recording into training, and a figure marked "
-        f"“{SEARCHED}” is the highest of many tries on those same folds. For a held-out figure, "
-        f"{groups} are set aside and the whole search is run again without them. Scaling and PCA "
-        "are always fitted on training recordings alone."
+        "The shuffled figure is optimistic, for two reasons. Shuffling puts recordings that are "
+        "nearly the same into both the training and the test. And a figure marked "
+        f"“{SEARCHED}” is the highest of many settings that were tried on those same tests. For "
+        f"the held-out figure, {groups} are set aside and the whole search is run again without "
+        "them, which is called nested cross-validation. Scaling and PCA are always fitted on "
+        "training recordings alone."
     )
     if signals.groups.by != "day":
         blocks.append(
             "No whole day could be held out of this data set. If each label was recorded in its "
-            "own stretch of time, drift can pass for a smell even in the held-out figure."
+            "own period, a classifier can mistake the sensors' drift for a smell, and even the "
+            "held-out figure is then too high."
         )
     return blocks
 
@@ -125,13 +128,13 @@ def data_section(signals: Signals, caption: str, values: Floats) -> Section:
     blocks: list[Block] = [
         "Recordings by label: "
         + ", ".join(f"{label} ({counts[index]})" for index, label in enumerate(signals.labels))
-        + ". So that neither rate nor length can give a label away, each was brought to the same "
-        f"{timing.frame_count} frames: {protocol_words(timing)}."
+        + f". Each was resampled to the same {timing.frame_count} frames, so that its rate and "
+        f"length cannot give its label away. That is {protocol_words(timing)}."
     ]
     if counts.max() < _FULL_FOLDS_FROM:
         blocks.append(
-            "With so few recordings every figure is rough, and a validation has no more folds "
-            "than the commonest label has recordings."
+            "With so few recordings every figure is rough. Cross-validation also uses fewer folds "
+            "than in the paper: at most one for each recording of the commonest label."
         )
     if signals.left_out:
         blocks.append(Callout("Left out", signals.left_out))

@@ -34,13 +34,13 @@ def test_the_report_says_first_whether_the_model_is_fit_and_then_shows_the_evide
         *(reason.partition("`")[0] for reason in summary["reasons"]),
         f"{percent(held_out['missed'])} of the samples with pork were missed",
         f"With whole days held out {percent(held_out['accuracy'])}",
-        f"which flatters {percent(summary['shuffled_accuracy'])}",
+        f"(too optimistic) {percent(summary['shuffled_accuracy'])}",
         percent(held_out["miss_bound"]["upper"]),
-        "<b>$10 or $\\mix a miss 12",
+        "<b>$10 or $\\mix miss 12",
         "Precision",
-        "Dotted lines part the days",
+        "Dotted lines separate the days",
         "▲ ",
-        "Each sensor's worth",
+        "What each sensor contributes",
         "kB on the unit",
     ]
     rest = page.text
@@ -56,7 +56,7 @@ def test_the_report_says_first_whether_the_model_is_fit_and_then_shows_the_evide
     [
         (
             {"status": "validated", "reasons": [], "detected_percent": 25},
-            ["Yes, for", "shares of 25"],
+            ["Yes, for", "detection limit is 25"],
             "--trial",
         ),
         ({"status": "provisional", "clean": (), "units": {}}, ["Not yet", "--trial"], "PORK FOUND"),

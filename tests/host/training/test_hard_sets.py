@@ -151,6 +151,6 @@ def test_a_day_that_failed_names_the_check_and_the_sensor(simulate, out):
     weak = Disturbance(sensitivity={2: 0.6})
     simulate_dataset(dataset.path, labels, days=1, first_day=5, disturbance=weak, **HOW)
     printed = " ".join(run("train", dataset.path, "--out", out).stdout.split())
-    assert "Day day5: 0 of 8 decided, 0 wrong. In 8, the odour was unlike" in printed
+    assert "Day day5: 0 of 8 decided, 0 wrong. In 8 of the tests, the odour was unlike" in printed
     assert "Compared with the other days, s3 responded less." in printed
     assert "s3 responded less" in ReportPage(out / "report.html").text

@@ -40,7 +40,7 @@ def test_the_same_data_gives_the_same_bytes(simulate, tmp_path):
     )
     assert set(one) == {"model.py", "card.json", "model.json", "report.html"}
     assert one == two
-    assert text.index("Held out") < text.index("Shuffled")
+    assert text.index("held out") < text.index("shuffled")
 
 
 def test_the_recipe_can_be_given(simulate, tmp_path):

@@ -16,13 +16,16 @@ _CLUES = {
     "climate": "Temperature and humidity",
     "length": "Length and rate of the recording",
     "missing_values": "Missing climate readings",
-    "order": "Place in the order of recording",
+    "order": "Its position in the order of recording",
 }
-_BOUND_HEADINGS = ("Specimens failed", "Specimens decided", "Could be as high as")
+_BOUND_HEADINGS = ("Specimens with an error", "Specimens decided", "Upper bound of the error rate")
 _CONTROLS = (
     " As on a unit, each day began with a control. Those {count} recordings are in no figure."
 )
-_OF_THE_SOURCE = " All the figures from here on are those of the source, before its calibration."
+_OF_THE_SOURCE = (
+    " All the figures from here on come from the recordings that the calibration started from, "
+    "and not from the calibrated unit."
+)
 _FULL_SHADE_LOSS = 0.1
 
 
@@ -30,7 +33,10 @@ def held_out_section(card: Card) -> Section:
     held_out = card.held_out
     accuracies: list[list[str | Cell]] = [
         [f"With {HELD_OUT[held_out.grouped_by]} held out", share(held_out.accuracy, bold=True)],
-        ["On shuffled folds, as papers score it, which flatters", share(card.shuffled_accuracy)],
+        [
+            "With the recordings shuffled, as in most papers (too optimistic)",
+            share(card.shuffled_accuracy),
+        ],
     ]
     if card.air_only_accuracy is not None:
         accuracies.append(
@@ -41,14 +47,21 @@ def held_out_section(card: Card) -> Section:
     accuracies.append(["Always answering the commonest label", share(commonest / judged)])
 
     blocks: list[Block] = [
-        f"The recordings were split into {held_out.folds} folds. For each, the whole training was "
-        "run without it, and the unit's own integer model and verdict rules then judged it."
+        "These figures come from cross-validation. The recordings were split into "
+        f"{held_out.folds} groups. Each group in turn was held out: a model was trained on the "
+        "others, and then judged that group with the same arithmetic and rules as a unit."
         + (_CONTROLS.format(count=held_out.controls) if held_out.controls else "")
         + (_OF_THE_SOURCE if card.calibration else ""),
-        Table("Accuracy of the label, with an answer forced.", ["Scored", "Accuracy"], accuracies),
+        Table(
+            "How often the model names the right label, if it may never say UNSURE.",
+            ["How it was scored", "Accuracy"],
+            accuracies,
+        ),
         _errors_table(card),
-        "One wrong recording fails its specimen. “Could be as high as” is the share of specimens "
-        "that might fail, with 95 % confidence. With few specimens it is high even with no error.",
+        "A specimen is one piece of meat, and it counts as an error if any of its recordings got a "
+        "wrong verdict. The true error rate is below the upper bound, with 95 % confidence. With "
+        "few specimens the bound is high even if there was no error: 0 errors in 10 specimens "
+        "gives 26 %, and 0 in 59 gives 5 %.",
         _labels_table(card),
     ]
     if held_out.undecided:
@@ -56,29 +69,34 @@ def held_out_section(card: Card) -> Section:
             [describe_reason(reason).capitalize(), count]
             for reason, count in held_out.undecided.items()
         ]
-        blocks.append(Table("Tests that were not decided.", ["Why", "Recordings"], rows))
+        blocks.append(
+            Table("Why tests ended without a decided verdict.", ["Reason", "Recordings"], rows)
+        )
     if card.strangers:
         rows = [[label, each.recordings, each.refused] for label, each in card.strangers.items()]
-        caption = "Strangers, which should get UNSURE. They are no part of the figures above."
-        blocks.append(Table(caption, ["Label", "Recordings", "Refused"], rows))
-    return Section("Held-out figures", blocks)
+        caption = (
+            "The labels given to --refuse, which should get UNSURE. They are not counted in the "
+            "figures above."
+        )
+        blocks.append(Table(caption, ["Label", "Recordings", "Got UNSURE"], rows))
+    return Section("How it does on recordings that it has not seen", blocks)
 
 
 def _errors_table(card: Card) -> Table:
     held_out = card.held_out
     errors = (
-        ("Not clean (misses)", held_out.missed, held_out.miss_bound, MISS_BOUND),
+        ("Adulterated, where an error is a miss", held_out.missed, held_out.miss_bound, MISS_BOUND),
         (
-            "Clean (false alarms)",
+            "Clean, where an error is a false alarm",
             held_out.false_alarms,
             held_out.false_alarm_bound,
             FALSE_ALARM_BOUND,
         ),
-        ("All decided", held_out.wrong, held_out.wrong_bound, None),
+        ("All", held_out.wrong, held_out.wrong_bound, None),
     )
     return Table(
-        "Wrong verdicts.",
-        ["Recordings", "Wrong", *_BOUND_HEADINGS, "Limit for validated"],
+        "Wrong verdicts, among the tests that were decided.",
+        ["Samples", "Wrong verdicts", *_BOUND_HEADINGS, "Highest bound that validation allows"],
         [
             [name, share(rate), *_bound_cells(bound, limit), share(limit)]
             for name, rate, bound, limit in errors
@@ -90,12 +108,12 @@ def _errors_table(card: Card) -> Table:
 def _labels_table(card: Card) -> Table:
     def error(label: str) -> str:
         if not card.clean:
-            return "a wrong label"
-        return "a false alarm" if label in card.clean else "a miss"
+            return "wrong label"
+        return "false alarm" if label in card.clean else "miss"
 
     return Table(
-        "Label by label.",
-        ["Label", "A wrong verdict would be", "Recordings", "Decided", "Wrong", *_BOUND_HEADINGS],
+        "The same for each label.",
+        ["Label", "Kind of error", "Recordings", "Decided", "Wrong", *_BOUND_HEADINGS],
         [
             [
                 each.label,
@@ -134,17 +152,21 @@ def disturbed_section(card: Card) -> Section:
         for kind, each in card.disturbed.items()
     ]
     blocks: list[Block] = [
-        "Copies of the held-out recordings were disturbed as ordinary use disturbs a test, and "
-        "judged with no help from the checks for a broken sensor. UNSURE is a safe answer here. "
-        "Wrong verdicts must stay within the same limits as above.",
-        Table("Disturbed copies.", ["Disturbance", "Tries", "Decided", "Wrong"], rows),
+        "In daily use an odour may come late, or a sensor may read too high. Copies of the "
+        "held-out recordings were altered in such ways and judged again, with the checks for a "
+        "broken sensor switched off. UNSURE is a safe answer here, but wrong verdicts must stay "
+        "within the same limits as above.",
+        Table(
+            "Verdicts on the altered copies.", ["Disturbance", "Copies", "Decided", "Wrong"], rows
+        ),
     ]
     if card.exposed:
         blocks.append(
-            "A verdict also needs the agreement of each view: the model without one sensor. So a "
-            "sensor's readings can mislead only where the view without it is itself confidently "
-            f"wrong. That was so in {card.exposed.exposed} of {card.exposed.cases} pairs of a "
-            "held-out recording and a sensor."
+            "Before it gives a verdict, a unit repeats the decision with each sensor left out in "
+            "turn, and all the answers must agree. So a faulty sensor can cause a wrong verdict "
+            "only if the other sensors are confidently wrong by themselves. Each sensor was left "
+            f"out of each held-out recording, which makes {card.exposed.cases} cases, and the "
+            f"others were confidently wrong in {card.exposed.exposed} of them."
         )
     return Section("Disturbances", blocks)
 
@@ -152,11 +174,18 @@ def disturbed_section(card: Card) -> Section:
 def confusion_section(card: Card) -> Section:
     forced = {each.label: each.forced for each in card.held_out.labels}
     counts = [[forced.get(row, {}).get(label, 0) for label in card.labels] for row in card.labels]
-    table = confusion_table("Held out, with an answer forced at full length.", card.labels, counts)
-    note = "A unit need not answer: it can say UNSURE."
+    table = confusion_table(
+        "The label named for each held-out recording, at the end of its test.",
+        card.labels,
+        counts,
+    )
+    note = (
+        "Each row is a true label, and each column is the model's answer. Here the model had to "
+        "name a label, where a unit could say UNSURE."
+    )
     if card.clean:
-        note += " Taking one label for another is no error if both get the same verdict."
-    return Section("Confusion", [note, table])
+        note += " To confuse two labels does no harm if both get the same verdict."
+    return Section("Confusion matrix", [note, table])
 
 
 def time_section(card: Card) -> Section:
@@ -171,16 +200,17 @@ def time_section(card: Card) -> Section:
     return Section(
         "Time to a verdict",
         [
-            "The unit looks at the evidence at each checkpoint, and answers once it is enough.",
+            "A unit weighs its readings several times during a test, and answers as soon as it is "
+            "sure enough.",
             line_plot(
-                "Shares of all the held-out recordings.",
+                "Errors and decided verdicts, as percentages of all the held-out recordings.",
                 [
                     Panel([forced, wrong], "Errors", x_label, shares=True),
                     Panel([decided], "Decided", x_label, shares=True),
                 ],
             ),
             Table(
-                "The same in figures",
+                "The same as a table",
                 ["Seconds", *(series.name.capitalize() for series in (forced, wrong, decided))],
                 [
                     [
@@ -197,15 +227,15 @@ def time_section(card: Card) -> Section:
 
 def shortcuts_section(card: Card) -> Section:
     return Section(
-        "Shortcuts",
+        "Could it have learnt something other than the smell?",
         [
-            "None of these clues is the sample's smell, so none should predict its label. Where "
-            "one does, the labels were recorded under different conditions, and a model can learn "
-            "those instead. A clue that only tells the day can fall far below chance, since a "
-            "held-out specimen's label is then the rarest of its day. That does no harm.",
+            "These clues have nothing to do with the sample's smell, so none should predict its "
+            "label better than chance. If one does, the labels were recorded under different "
+            "conditions, such as beef in the morning and pork in the afternoon, and the model may "
+            "have learnt those conditions. An accuracy below chance is harmless.",
             Table(
                 "How well each clue alone predicts the label.",
-                ["Clue", "Accuracy", "Chance", "p", "Gives the label away"],
+                ["Clue", "Accuracy", "Chance", "p-value", "Gives the label away"],
                 [
                     [
                         _CLUES[each.name],
@@ -231,12 +261,16 @@ def sensors_section(card: Card) -> Section:
     return Section(
         "Sensors",
         [
-            "These figures rank the sensors, and use the settings that were chosen with all of "
-            "them. Two that smell alike can each be spared, but not both. `meatnose study oens` "
-            "finds the smallest set that is enough.",
+            "This table ranks the sensors, with the settings that were chosen for all of them "
+            "together. If two sensors respond alike, each looks unnecessary, and yet you may need "
+            "one of them. `meatnose study oens` finds the smallest set that is enough.",
             Table(
-                "Each sensor's worth.",
-                ["Sensor", "Points of accuracy lost without it", "Accuracy with it alone"],
+                "What each sensor contributes.",
+                [
+                    "Sensor",
+                    "Accuracy lost without it, in percentage points",
+                    "Accuracy with it alone",
+                ],
                 [
                     [
                         each.channel,

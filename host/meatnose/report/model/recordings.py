@@ -7,6 +7,7 @@ from meatnose.report.page import Section
 from meatnose.report.plots import Panel, Series, scatter_plot
 from meatnose.report.scores import lda_panel, pca_panel
 from meatnose.report.traces import traces_plot
+from meatnose.report.wording import SCORE_PLOTS
 from meatnose.training.inputs.measurements import Measurements
 
 _MOST_DAYS_MARKED = 20
@@ -19,7 +20,7 @@ def drift_section(measured: Measurements) -> Section:
         counts, reading = measured.baselines, "The clean-air baseline"
     else:
         counts = measured.traces[:, measured.schedule.checkpoints[0].start].astype(np.int64)
-        reading = "With no delay phase, the first settled reading"
+        reading = "No clean air was recorded, so this shows the first steady reading"
     levels, classes = measured.scale.values(counts[order]), measured.classes[order]
     places = np.arange(1, len(order) + 1)
     days = [recordings[row].day for row in order]
@@ -41,9 +42,12 @@ def drift_section(measured: Measurements) -> Section:
     return Section(
         "Drift",
         [
-            "The labels should be well mixed from left to right. If each has a stretch and a level "
-            "of its own, the sensors' drift can pass for its smell.",
-            scatter_plot(f"{caption} Dotted lines part the days." if marks else caption, panels),
+            "A sensor's reading in clean air changes slowly over time, which is called drift. The "
+            "labels should be well mixed from left to right. If each label was recorded in a "
+            "period of its own, a model can mistake the drift for that label's smell.",
+            scatter_plot(
+                f"{caption} Dotted lines separate the days." if marks else caption, panels
+            ),
         ],
     )
 
@@ -69,10 +73,9 @@ def smell_section(card: Card, measured: Measurements) -> Section:
                 card.timing,
                 card.haar_level,
             ),
-            "Below, each point is one recording's features. PCA knows no labels. LDA is fitted to "
-            "the very points that it shows, so its clusters look tidier than new samples would.",
+            SCORE_PLOTS,
             scatter_plot(
-                "Score plots.",
+                "The recordings, projected onto two axes.",
                 [
                     pca_panel(features, classes, card.labels, "PCA"),
                     lda_panel(features, classes, card.labels, "LDA"),

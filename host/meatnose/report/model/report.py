@@ -55,11 +55,12 @@ def _fitness_section(card: Card, unit_names: Mapping[str, str]) -> Section:
     else:
         errors = [
             (percent(held_out.missed), f"of the samples with {_found(card).lower()} were missed"),
-            (percent(held_out.false_alarms), "of the clean samples were falsely accused"),
+            (percent(held_out.false_alarms), "of the clean samples got a false alarm"),
         ]
+    subject = "the model before its calibration" if card.calibration else "the model"
     blocks += [
-        f"This is how {'a model of its source' if card.calibration else 'it'} did with "
-        f"{HELD_OUT[held_out.grouped_by]} held out of training:",
+        f"This is how {subject} did on {HELD_OUT[held_out.grouped_by]} that were held out of "
+        "training. A test is decided if it ends in an answer, and not in UNSURE.",
         Headlines(
             [
                 *errors,
@@ -71,7 +72,7 @@ def _fitness_section(card: Card, unit_names: Mapping[str, str]) -> Section:
     if card.clean and not (card.finds or card.calibration):
         blocks.append(_detection_limit(card))
     if card.warnings:
-        blocks.append(Callout("Also beware", card.warnings, "caution"))
+        blocks.append(Callout("Warnings", card.warnings, "caution"))
     return Section("Is it fit to use?", blocks)
 
 
@@ -83,14 +84,16 @@ def _status(card: Card) -> Callout:
     last_days = [each.expires for each in card.units.values() if each.expires and not each.reasons]
     until = f", until {max(last_days)} at the latest" if last_days else ""
     if card.decides_nothing:
-        return Callout("No. It decides nothing.", card.reasons, "bad")
+        return Callout(
+            "No. It decides nothing: it says UNSURE to every sample.", card.reasons, "bad"
+        )
     if card.status == "simulated":
         return Callout("No. It is simulated, and has not smelt real meat.", card.reasons, "bad")
     if card.status == "validated":
         why = (
-            "Its labels were recorded together on several days, clean air alone does not give them "
-            "away, and on days that the model never saw, its wrong verdicts stay within their "
-            "limits, even when the tests are disturbed. That holds for the units named below."
+            "Its labels were recorded side by side on several days, and clean air alone does not "
+            "give them away. On days that the model never saw, its wrong verdicts stayed within "
+            "the limits, even in disturbed tests. This holds only for the units named below."
         )
         return Callout(f"Yes, for screening{until}. It is validated.", [why], "good")
     if not card.reasons:
@@ -109,18 +112,19 @@ def _calibration(calibration: Calibration) -> str:
             f"In its check, {check.decided} of {judged} fresh specimens were decided, "
             f"{check.wrong} of them wrongly."
         )
-    return f"It was calibrated with {calibration.references} references. {result}"
+    return f"It was calibrated with {calibration.references} reference samples. {result}"
 
 
 def _detection_limit(card: Card) -> str:
     if card.detected_percent is None:
         return (
-            "No stated share of pork was found without a miss in enough specimens, so NO PORK FOUND"
-            " will not say how little the model can detect."
+            "The model has no detection limit yet, so NO PORK FOUND will not state one. A limit "
+            "needs enough specimens with a known share of pork, all found without a miss."
         )
     return (
-        f"NO PORK FOUND speaks only for shares of {card.detected_percent} % pork and more: the "
-        "smallest that was found without a miss in enough held-out specimens."
+        f"The detection limit is {card.detected_percent} % pork. That is the smallest share that "
+        "was found in enough held-out specimens without a miss. NO PORK FOUND says nothing about "
+        "a smaller share."
     )
 
 
@@ -129,24 +133,30 @@ def _details_section(card: Card) -> Section:
         ["Identity", card.identity],
         ["Classifier", card.classifier],
         ["Features", f"{card.recipe.size(len(card.channels))}: {card.recipe}"],
-        ["Haar level", str(card.haar_level)],
+        [
+            "Smoothing",
+            f"Haar level {card.haar_level}: frames are averaged in sets of {1 << card.haar_level}",
+        ],
         ["Channels", ", ".join(card.channels)],
         ["Clean labels", ", ".join(card.clean) or "none"],
         ["Protocol", protocol_words(card.timing)],
         ["Size of its tables", f"{card.table_bytes / 1000:.1f} kB on the unit"],
-        ["Size of its source", f"{card.module_bytes / 1000:.1f} kB, before it is compiled"],
+        ["Size of its code", f"{card.module_bytes / 1000:.1f} kB, before it is compiled"],
         [
             "Integer arithmetic",
-            f"gives the floating-point label for {percent(card.held_out.integer_agreement)} of the "
+            f"agrees with floating point on {percent(card.held_out.integer_agreement)} of the "
             "held-out recordings",
         ],
         [
             "Unknown odours",
-            f"a label that was left out of training was refused {percent(card.refused_classes)} "
-            "of the time",
+            f"when a whole label was kept out of training, {percent(card.refused_classes)} of its "
+            "recordings were refused as unknown",
         ],
     ]
     blocks: list[Block] = [Table("What goes onto the unit.", ["Part", "Value"], rows)]
-    notes = {"Checks that the unit skips": card.skipped_checks, "Left out": card.left_out}
+    notes = {
+        "Checks that the unit skips": card.skipped_checks,
+        "Left out of the training": card.left_out,
+    }
     blocks += [Callout(title, lines) for title, lines in notes.items() if lines]
     return Section("The model", blocks)

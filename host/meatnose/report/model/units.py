@@ -13,20 +13,24 @@ _TONES: dict[str, Tone] = {"validated": "good", "calibrated": "good", "trial": "
 
 def units_section(card: Card, names: Mapping[str, str]) -> Section:
     units = {names.get(unit, unit): evidence for unit, evidence in card.units.items()}
-    errors = ["Misses at most", "False alarms at most"] if card.clean else ["Wrong at most"]
+    errors = [
+        f"{name}, upper bound"
+        for name in (("Misses", "False alarms") if card.clean else ("Errors",))
+    ]
     blocks: list[Block] = [
-        "Evidence belongs to one unit. On any other, and past the last day or the last test, every "
-        "verdict says TRIAL.",
+        "No two units read alike, so a model is validated for each unit separately, and only for a "
+        "time. On a unit that is not listed here, and after the date or the test number below, "
+        "every verdict says TRIAL.",
         Table(
-            "From each unit's own specimens, which the model had not seen.",
-            ["Unit", "Status", "Last day", "Last test", "Tests", "Decided", *errors],
+            "Results on each unit's own specimens, which the model had not seen.",
+            ["Unit", "Status", "Valid until", "Valid up to test", "Tests", "Decided", *errors],
             [_unit_row(name, each) for name, each in units.items()],
         ),
         _climate(card),
     ]
     for name, evidence in units.items():
         if evidence.reasons and len(units) > 1:
-            blocks.append(Callout(f"On {name} it is a trial", evidence.reasons, "caution"))
+            blocks.append(Callout(f"Why verdicts on {name} say TRIAL", evidence.reasons, "caution"))
         if evidence.days:
             blocks.append(_days_table(name, evidence))
         if failed := [describe_day(day) for day in evidence.days if not day.passed]:
@@ -53,7 +57,7 @@ def _unit_row(name: str, evidence: UnitEvidence) -> list[str | int | Cell]:
 
 def _days_table(name: str, evidence: UnitEvidence) -> Table:
     return Table(
-        f"{name}, day by day. A day fails with a wrong verdict, or with too few decided.",
+        f"Each day on {name}. A day fails if a verdict was wrong, or if too many were UNSURE.",
         ["Day", "Date", "Tests", "Decided", "Wrong", "Result"],
         [
             [
@@ -72,9 +76,10 @@ def _days_table(name: str, evidence: UnitEvidence) -> Table:
 
 def _climate(card: Card) -> str:
     if not (card.temperature_dc and card.humidity_dpct):
-        return "The recordings have no climate, so a unit does not check it."
+        return "The recordings have no temperature or humidity, so a unit does not check those."
     (coolest, warmest), (driest, dampest) = card.temperature_dc, card.humidity_dpct
     return (
         f"It gives verdicts from {coolest / 10:.0f} to {warmest / 10:.0f} °C, and from "
-        f"{max(driest / 10, 0):.0f} to {min(dampest / 10, 100):.0f} % humidity."
+        f"{max(driest / 10, 0):.0f} to {min(dampest / 10, 100):.0f} % humidity. "
+        "Outside that range it says UNSURE."
     )

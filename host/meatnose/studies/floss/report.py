@@ -8,6 +8,7 @@ from meatnose.report.confusion import confusion_table
 from meatnose.report.page import Block, Cell, Section, Table, number, share
 from meatnose.report.plots import Panel, Series, line_plot, scatter_plot
 from meatnose.report.scores import lda_panel, pca_panel
+from meatnose.report.wording import SCORE_PLOTS
 from meatnose.studies.floss.classifiers import FOREST
 from meatnose.studies.floss.distances import centre_distances
 from meatnose.studies.floss.features import STATISTICS, Recipe, subtract_baseline, window_span
@@ -21,7 +22,11 @@ def floss_findings(study: FlossStudy) -> Findings:
     signals = study.signals
     sections = [
         _result_section(study),
-        data_section(signals, "Signals less their first frame", subtract_baseline(signals.values)),
+        data_section(
+            signals,
+            "Signals after their first frame is subtracted",
+            subtract_baseline(signals.values),
+        ),
         _windows_section(study),
         _scores_section(study),
         _distance_section(study),
@@ -68,10 +73,11 @@ def _result_section(study: FlossStudy) -> Section:
                 rows,
                 "classifiers",
             ),
-            f"Shuffled is the paper's validation: {study.effort.repeats} \N{MULTIPLICATION SIGN} "
-            f"{FOLDS} folds, on a random 75 % of the recordings. The other 25 % are the test. A "
-            "recipe is a number of windows and one statistic of each: W5 is five windows, and W0 "
-            "is the whole recording.",
+            f"“Shuffled” is the paper's {FOLDS}-fold cross-validation, with "
+            f"{study.effort.repeats} repeats, on a random 75 % of the recordings. “Test” is the "
+            "accuracy on the other 25 %. A recipe says how features are made: the signal is cut "
+            "into time windows, and one statistic is taken of each. W5 means five windows, and W0 "
+            "means the whole recording.",
             _compared_table(study),
         ],
     )
@@ -80,7 +86,8 @@ def _result_section(study: FlossStudy) -> Section:
 def _compared_table(study: FlossStudy) -> Table:
     recipes = [Recipe(study.compared_windows, statistic) for statistic in STATISTICS]
     return Table(
-        f"With W{study.compared_windows} and no search. On its own data the paper's LDA scores "
+        f"Accuracy with W{study.compared_windows} and no search. On its own data the paper's LDA "
+        "scores "
         "over 99 % with five windows, and all four classifiers 89.3 % to 100 %.",
         [
             "Classifier",
@@ -169,10 +176,7 @@ def _scores_section(study: FlossStudy) -> Section:
     signals = study.signals
     counts = sorted({0, 1, study.compared_windows})
     best_statistic = study.classifiers["lda"].chosen.statistic
-    blocks: list[Block] = [
-        "Each point is a recording. PCA knows no labels. LDA is fitted to the very points that it "
-        "shows, so its clusters look tidier than new recordings would."
-    ]
+    blocks: list[Block] = [SCORE_PLOTS]
     for name, panel in (("PCA", pca_panel), ("LDA", lda_panel)):
         for shown, caption in (
             ([best_statistic], f"{name} scores with LDA's best statistic."),
@@ -215,10 +219,10 @@ def _distance_section(study: FlossStudy) -> Section:
     return Section(
         "Distance between labels",
         [
-            "The distance is between two labels' centres on the first two principal components. "
-            "It grows with the windows even where they add nothing, since more features stretch "
-            "the clusters too. Only a rise in the distance in spreads, which is divided by the "
-            "clusters' radius, means a better separation.",
+            "This is the distance between the centres of two labels, on the first two principal "
+            "components. More windows always increase it, because more features also make the "
+            "clusters wider. The “distance in spreads” is divided by the clusters' radius, so "
+            "only a rise in that one means that the labels are better separated.",
             line_plot(
                 f"Distance against the number of windows, for {which}.",
                 panels,
@@ -253,7 +257,7 @@ def _confusion_section(study: FlossStudy) -> Section:
                 f"confusion-{name}-{ending}",
             )
             blocks.append(replace(table, folded=name != "lda"))
-    return Section("Confusion", blocks)
+    return Section("Confusion matrices", blocks)
 
 
 def _window_counts(study: FlossStudy) -> list[int]:

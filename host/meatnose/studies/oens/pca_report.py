@@ -33,7 +33,8 @@ def pca_section(signals: Signals, means: Floats) -> Section:
         "Principal components",
         [
             "As in the paper, this is PCA of each channel's mean in its original units, with "
-            "scaling afterwards. It describes all the recordings, and no score uses it. A sensor "
+            "scaling afterwards. It describes all the recordings, and no accuracy depends on it. "
+            "A sensor "
             "dominates a component by varying widely, which need not help to tell labels apart.",
             _variance_table(pca, components, signals.channels),
             _loading_table(pca, components, signals.channels),

@@ -89,8 +89,10 @@ def _result_section(study: OensStudy) -> Section:
             *opening(study.signals, "svm", svm.tuned.accuracy, svm.held_out_accuracy),
             *([climate_warning] if climate else []),
             table,
-            "Untuned is scikit-learn's defaults on the paper's features: db6 at level 1, the mean, "
-            "four fifths of the components, then scaling. With those features and the paper's "
+            "“Untuned” means scikit-learn's default settings on the paper's features. Those are "
+            "made by denoising with the db6 wavelet at level 1, taking each channel's mean, "
+            "keeping four fifths of the principal components, and scaling. "
+            "With those features and the paper's "
             f"C = 100 and gamma = 0.1, the SVM scores {percent(study.paper_svm.held_out)} held out "
             f"and {percent(study.paper_svm.shuffled)} shuffled.",
             f"{sensor_summary(study.signals, study.sensors)['advice']}. The last section says why.",
@@ -145,8 +147,9 @@ def _features_section(study: OensStudy) -> Section:
     return Section(
         "Statistics",
         [
-            "Each channel gives its mean (M), standard deviation (ST), skewness (SK) and kurtosis "
-            "(K). Each classifier takes its best combination, then its best number of components.",
+            "The features are each channel's mean (M), standard deviation (ST), skewness (SK) and "
+            "kurtosis (K). For each classifier the search first picks the best combination of "
+            "these, and then the best number of principal components.",
             _step_table(
                 "Shuffled accuracy by combination, without PCA.",
                 "Statistics",
@@ -189,7 +192,8 @@ def _tuning_section(study: OensStudy) -> Section:
                 "svm-grid",
             ),
             Table(
-                "Each way of validating. For the 70/30 split, the search sees only the 70 %.",
+                "Accuracy by each method of validation. In the 70/30 split, the search sees only "
+                "the 70 % that is for training.",
                 [
                     "Classifier",
                     *(f"Shuffled {count}-fold ({SEARCHED})" for count in FOLD_COUNTS),
@@ -208,13 +212,13 @@ def _tuning_section(study: OensStudy) -> Section:
                 "validation",
             ),
             Table(
-                "What the search chose on the shuffled 10 folds.",
+                "The settings that the search chose with shuffled 10-fold cross-validation.",
                 ["Classifier", *_CHOICES],
                 [[NAMES[name], *_choices(result.tuned.method)] for name, result in results.items()],
                 "choices",
             ),
             Table(
-                "What it chose within each held-out fold",
+                "The settings that it chose within each held-out fold",
                 ["Classifier", "Fold", *_CHOICES],
                 [
                     [NAMES[name], fold, *_choices(method)]
@@ -238,7 +242,7 @@ def _confusion_section(study: OensStudy) -> Section:
             f"confusion-{name}-{'held-out' if held_out else 'shuffled'}",
         )
         blocks.append(replace(table, folded=name != "svm"))
-    return Section("Confusion", blocks)
+    return Section("Confusion matrices", blocks)
 
 
 _CHOICES = ("Denoising", "Statistics", "Components", "Settings")

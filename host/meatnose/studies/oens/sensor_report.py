@@ -25,7 +25,7 @@ def sensor_summary(signals: Signals, advice: SensorAdvice) -> dict[str, Any]:
     elif spare:
         words = f"Keep {', '.join(kept)}; a board can leave out {', '.join(spare)}"
     else:
-        words = "Keep every sensor: no smaller set holds the accuracy"
+        words = "Keep every sensor: no smaller set is as accurate"
     shares = {recording.pork_percent for recording in signals.recordings}
     path = str(signals.dataset.path)
     path = os.path.join(os.curdir, path) if path.startswith("-") else path
@@ -53,16 +53,17 @@ def sensor_section(signals: Signals, advice: SensorAdvice) -> Section:
     return Section(
         "Which sensors to keep",
         [
-            "An SVM on the gas channels drops the sensor that it misses least, again and again. "
-            "The elimination is then repeated within each held-out fold, to check that the choice "
-            "carries over to recordings that played no part in it. The advice is the smallest set "
-            f"that stays within {100 * TOLERANCE:g} point of all the sensors on both counts.",
+            "This is backward elimination. An SVM is trained on all the gas sensors, the sensor "
+            "whose loss costs the least accuracy is dropped, and so on. The elimination is then "
+            "repeated within each held-out fold, to check that the choice also suits recordings "
+            "that played no part in it. The advice is the smallest set for which both accuracies "
+            f"stay within {100 * TOLERANCE:g} percentage point of those with all the sensors.",
             line_plot(
                 "Accuracy against the number of sensors. The dotted line is the advice.",
                 [Panel(curves, "", "sensors", "accuracy", shares=True, marks=[kept])],
             ),
             Table(
-                "The sets on the way.",
+                "The sensors that remain after each step.",
                 ["Sensors", "Names", nested, searched],
                 [
                     [
@@ -78,9 +79,10 @@ def sensor_section(signals: Signals, advice: SensorAdvice) -> Section:
             Callout(
                 summary["advice"],
                 [
-                    f"Held out: {percent(advice.advised.nested_accuracy)} with {kept} of "
-                    f"{sizes[0]} sensors (the size is {SEARCHED}), and "
-                    f"{percent(sets[0].nested_accuracy)} with all. A unit uses other features, "
+                    f"The held-out accuracy is {percent(advice.advised.nested_accuracy)} with "
+                    f"{kept} of {sizes[0]} sensors, and {percent(sets[0].nested_accuracy)} with "
+                    "all. The first is a little optimistic, because the number of sensors was "
+                    "chosen by it. A unit uses other features, "
                     "and fewer sensors notice fewer foreign odours, so train with and without "
                     "--sensors and compare the two reports before you change a board."
                 ],

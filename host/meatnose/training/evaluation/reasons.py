@@ -57,8 +57,9 @@ def disturbed_faults(disturbed: Mapping[str, Disturbed]) -> Iterator[str]:
         if not within_bounds(figures):
             yield (
                 f"Where {DESCRIPTIONS[kind]}, {figures.wrong} of {figures.tries} copies of "
-                "held-out recordings got a wrong verdict. It takes a clear rise from clean air, "
-                "and more than one sensor that tells the labels apart by more than strength."
+                "held-out recordings got a wrong verdict. The samples must give a clear rise from "
+                "clean air, and at least two sensors must tell the labels apart by the kind of "
+                "odour, and not only by its strength."
             )
 
 
