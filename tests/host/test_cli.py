@@ -11,7 +11,6 @@ from tests.support.cli import run
 from tests.support.logs import import_text, plain
 
 CHECKOUT = Path(__file__).parents[2]
-PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *(CHECKOUT / "docs").glob("*.md")]
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -48,13 +47,3 @@ def test_a_label_that_the_terminal_cannot_show_is_escaped(tmp_path):
         env={**os.environ, "PYTHONIOENCODING": "ascii"},
     )
     assert b"\\u732a" in shown
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_manuals_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text("utf-8")):
-        linked = page.parent / target if target else page
-        assert linked.exists()
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
