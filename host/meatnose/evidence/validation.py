@@ -102,7 +102,7 @@ def _remedy(kind: str, bound: ErrorBound, limit: float, specimens_are_named: boo
     if bound.failed > max(limit * bound.specimens, _MOST_BY_CHANCE):
         return "More of the same will not mend that: check the sensors and the labels."
     more = specimens_needed(limit, bound.failed) - bound.specimens
-    remedy = f"Record at least {more} more {kind}specimens"
+    remedy = f"Record at least {more} more {kind}specimen{'s' if more > 1 else ''}"
     if specimens_are_named:
         return f"{remedy}."
     return f"{remedy}, and name them: unnamed recordings count as one specimen a group."

@@ -221,8 +221,11 @@ def describe_moved_sensor(shifts: Sequence[int | None], channels: Sequence[str])
 
 def describe_timing(timing: Sequence[int]) -> str:
     period_ms, *frames = timing
-    seconds = ", ".join(f"{count * period_ms / 1000:g}" for count in frames)
-    return f"phases of {seconds} s at {period_ms} ms a frame"
+    delay_s, sample_s, purge_s = (count * period_ms / 1000 for count in frames)
+    return (
+        f"{delay_s:g} s of clean air, {sample_s:g} s of sample and {purge_s:g} s of purge, "
+        f"at {period_ms} ms a frame"
+    )
 
 
 def describe_mismatch(module: Any, channels: Sequence[str], timing: Sequence[int]) -> str | None:

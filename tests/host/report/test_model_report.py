@@ -36,7 +36,7 @@ def test_the_report_says_first_whether_the_model_is_fit_and_then_shows_the_evide
         f"With whole days held out {percent(held_out['accuracy'])}",
         f"(too optimistic) {percent(summary['shuffled_accuracy'])}",
         percent(held_out["miss_bound"]["upper"]),
-        "<b>$10 or $\\mix miss 12",
+        "<b>$10 or $\\mix miss 9",  # One of each day's four is its control.
         "Precision",
         "Dotted lines separate the days",
         "▲ ",
