@@ -54,8 +54,8 @@ def count(visits, **wanted):
     return sum(all(getattr(each, key) == wanted[key] for key in wanted) for each in visits)
 
 
-def sniff(bench, sample):
-    bench.unit.run(200)  # The bench's unit does not wait for its sensors to recover.
+def sniff(bench, sample, wait_s=900):
+    bench.unit.run(wait_s)  # The bench's unit does not wait for its sensors to recover.
     return bench.operator.test(sample)
 
 
@@ -67,7 +67,8 @@ def work(bench, number, name):
         set_morning(operator, day)
         if (name, index) == ("Anggrek", 1):
             operator.open_control()
-            assert [sniff(bench, each)["passed"] for each in ("beef", "pork")] == [None, True]
+            # A control that is left for ten minutes cancels itself.
+            assert [sniff(bench, each, 400)["passed"] for each in ("beef", "pork")] == [None, True]
             operator.wait_until_idle()
             operator.press()
             unit.run(1)
@@ -232,10 +233,11 @@ def test_every_number_on_the_page_is_what_happened(week):
 
     test = waiting[0]
     record = OfficePage(office, "--test", test.test, "--unit", test.name)
-    assert record.lines["Verdict"][0] == "PORK FOUND"
+    assert record.lines["Verdict"][0] == "PORK FOUND (TRIAL)"  # That day had no control.
     assert "This is screening only" in record.lines["Verdict"][-1]
     facts = record.facts["The test"]
     assert (facts["Place"], facts["Seller"]) == (test.place, test.seller)
-    assert (facts["Time"][:10], facts["Model's status"]) == (str(test.day), "validated")
+    assert facts["Time"][:10] == str(test.day)
+    assert facts["Model's status"] == "on trial: that day's control had not passed"
     assert facts["Unit"] == f"{test.name} ({units[test.name][0]})"
     assert {"MQ-2 (sensor 1)", "MQ-138 (sensor 8)"} <= set(ReportPage(record.path).plot_text)
