@@ -8,7 +8,7 @@ import pytest
 
 from meatnose.api import load_model
 from meatnose.files.spreadsheet import read_csv
-from tests.released.fixtures import FORMAT_1, copy_released
+from tests.released.fixtures import FORMAT_1, assert_keeps_json, copy_released
 from tests.support.cli import refusal, run, run_json
 
 DATASETS = {"lda": "dataset", "rbf-svm": "dataset", "linear-svm": "imported"}
@@ -25,8 +25,8 @@ def test_its_card_and_report_open_whole(kind):
     folder = FORMAT_1 / "models" / kind
     stored, model = json.loads((folder / "card.json").read_bytes()), load_model(folder)
     card = model.card.model_dump(mode="json")
-    changed = {key for key in stored if card[key] != stored[key]}
-    assert changed - {"status"} == {"format", "reasons", "skipped_checks"}
+    upgraded = {"format", "status", "reasons", "skipped_checks"}
+    assert_keeps_json(card, {key: stored[key] for key in stored.keys() - upgraded})
     assert card["skipped_checks"][:-1] == stored["skipped_checks"]
     assert card["reasons"][1:] == stored["reasons"]
     assert "Train it again" in card["reasons"][0]
@@ -50,7 +50,7 @@ def test_it_gives_the_scores_and_verdicts_that_it_gave(kind, tmp_path):
         assert new["scores"] == pytest.approx(
             old["scores"], abs=0.01 * np.abs(old["scores"]).max(initial=0)
         )
-        assert new | {"scores": []} == old | {"scores": []}
+        assert_keeps_json(new | {"scores": []}, old | {"scores": []})
     assert all(new["predicted"] == old["predicted"] for new, old in pairs)
     assert contents(model) == contents(FORMAT_1 / "models" / kind)
 
