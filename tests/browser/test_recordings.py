@@ -99,8 +99,8 @@ def test_text_stays_text_and_fits_a_small_laptop_in_both_languages(open_studio, 
         if view in ("Recordings", "Model"):
             person.see(MARKUP)
         person.see_no("Loading…")
-        assert not page.locator("img[src=x], main script, main b").count()
-        assert page.locator("main").evaluate("view => view.scrollWidth <= view.clientWidth"), view
+        assert not page.locator("img[src=x], .studio script, .studio b").count()
+        assert page.locator(".view").evaluate("view => view.scrollWidth <= view.clientWidth"), view
     person.button("{{7*7}}<b>").wait_for()
 
 

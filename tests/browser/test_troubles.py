@@ -3,7 +3,7 @@
 import resource
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 from playwright.sync_api import expect
 
@@ -12,6 +12,21 @@ from meatnose.files.spreadsheet import read_csv
 from meatnose.simulator.recordings import simulate_dataset
 from tests.support.bench import TIMING, bench_at, hurried
 from tests.support.journal import add_test
+
+
+@contextmanager
+def plugged_in(folder, hurry=False):
+    """As with USB, the port goes away with the unit, and comes back under the same name."""
+    port = folder / "port"
+    with (
+        bench_at(folder / "bench") as bench,
+        hurried(bench.unit) if hurry else bench.plugged_in() as device,
+    ):
+        port.symlink_to(device)
+        try:
+            yield bench.unit, port
+        finally:
+            port.unlink()
 
 
 def start_recording(person):
@@ -25,28 +40,22 @@ def start_recording(person):
 
 
 def test_a_pulled_cable_stops_the_day_which_goes_on_once_it_is_back(open_studio, tmp_path):
-    # As with USB, the port goes away with the unit, and comes back under the same name.
-    port = tmp_path / "port"
-    with bench_at(tmp_path / "bench") as bench, bench.plugged_in() as device:
-        port.symlink_to(device)
+    with plugged_in(tmp_path) as (_, port):
         person = open_studio("stall", "--port", port)
         start_recording(person)
         person.press("Enter")
         person.see("Next: beef, piece 2")
-        port.unlink()
     person.see("Every finished recording is saved")
     person.see("Check the cable")
     assert len(load_dataset(tmp_path / "stall").recordings) == 1
 
-    with bench_at(tmp_path / "bench") as bench, bench.plugged_in() as device:
-        port.symlink_to(device)
+    with plugged_in(tmp_path) as (_, port):
         person.click("Start recording")
         person.see("Next: beef, piece 2")
-        port.unlink()
 
 
 def test_a_recording_is_kept_in_hand_while_the_disk_is_full(open_studio, tmp_path):
-    with bench_at(tmp_path / "bench") as bench, bench.plugged_in() as port:
+    with plugged_in(tmp_path) as (_, port):
         person = open_studio("stall", "--port", port)
         start_recording(person)
         # A limit on the size of files fails a write as a full disk does.
@@ -109,17 +118,18 @@ def test_training_outlives_its_tab_and_can_be_cancelled(open_studio, tmp_path):
 
 
 def test_a_broken_sensor_is_named_and_a_wrong_port_is_explained(open_studio, tmp_path):
-    with bench_at(tmp_path / "bench") as bench, hurried(bench.unit) as port:
-        bench.unit.break_sensor(2, "unplugged")
+    with plugged_in(tmp_path, hurry=True) as (unit, port):
+        unit.break_sensor(2, "unplugged")
         person = open_studio("--port", tmp_path / "no-port")
         person.see("there is no such port")
         person.click("Choose another port")
         person.type("Another port", port)
         person.press("Enter")
-        person.see("Sensor 3 (MQ-6) gives no signal")
         person.click("Check the unit")
-        person.see("Problems")
+        person.see("Sensor 3 (s3) gives no signal")
         expect(person.page.get_by_role("row", name="MQ-6")).to_contain_text("no signal")
         expect(person.page.get_by_role("row", name="MQ-9")).to_contain_text("Sound")
+        unit.bus_stuck = True
+        person.see("A converter does not answer")
         person.click("Disconnect")
         person.see("No unit is connected")

@@ -4,9 +4,11 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 
+from tests.support.studio import running_studio
 from tests.support.versions import lowest_versions
 
 CHECKOUT = Path(__file__).parents[2]
@@ -48,6 +50,13 @@ def test_the_demo_runs_and_flash_finds_the_firmware_and_the_boards(source, pins,
     log = CHECKOUT / "tests/host/importing/log-forms/semicolon-decimal-comma.csv"
     run(meatnose, "import", log, "--label", "beef", "--out", "imported", cwd=tmp_path)
     run(meatnose, "export", "demo/model", "--to", "c", "--out", "model.c", cwd=tmp_path)
+
+    with running_studio(
+        "demo/dataset", "--model", "demo/model", program=[meatnose], cwd=tmp_path
+    ) as studio:
+        page = urlopen(f"{studio.url}?language=id").read().decode()
+        assert "Rekaman" in page and ".sidebar" in page
+        assert urlopen(f"{studio.url}documents/model").status == 200
 
     command = [meatnose, "sim", "--state", "blank", "--board", "esp32", "--json"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

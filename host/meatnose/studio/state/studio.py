@@ -16,6 +16,7 @@ from meatnose.front_end import FrontEnd
 from meatnose.link.connection import Connection
 from meatnose.link.ports import find_boards
 from meatnose.model import Model, load_model
+from meatnose.model.card import Suspect
 from meatnose.model.folder import CARD
 from meatnose.studio.state.background import Background, Loaded
 from meatnose.studio.state.changes import Changes
@@ -123,6 +124,10 @@ class Studio:
         return self._model.get(
             folder.stamp, lambda: load_model(path) if (path / CARD).exists() else None
         )
+
+    def suspects(self) -> list[Suspect]:
+        loaded = self.model()
+        return loaded.value.card.suspects if loaded and loaded.value else []
 
     def usb_boards(self) -> dict[str, str]:
         """Looked for afresh every second, while a page asks."""

@@ -118,7 +118,7 @@ def _view(page: Page) -> None:
         with callout("caution", page.say("about_data_set"), sentences), box("actions"):
             button(page, page.say("dismiss"), studio.notices.dismiss, "close")
 
-    with box("view", "main"):
+    with box("view"):
         page.when(trouble, lambda cause: notice("bad", page.say("failed_to_read"), [cause]))
         page.when(lambda: studio.notices.unread, show_notices)
         if studio.folder or page.view == "unit":

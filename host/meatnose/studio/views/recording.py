@@ -22,11 +22,9 @@ _LOOKALIKE = Look("#d55e00", 1, (5, 3))
 
 def suspects_of(page: Page, dataset: Dataset) -> dict[str, str]:
     """The label that each looks like, for the model's suspects that no one has mended yet."""
-    loaded = page.studio.model()
-    if not loaded or not loaded.value or not loaded.value.card.suspects:
+    if not (suspects := page.studio.suspects()):
         return {}
     standing = {(each.name, each.label) for each in dataset.trainable()}
-    suspects = loaded.value.card.suspects
     return {s.recording: s.looks_like for s in suspects if (s.recording, s.label) in standing}
 
 

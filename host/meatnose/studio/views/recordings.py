@@ -44,7 +44,7 @@ _UNTICKED_CURVES = 12
 
 def show_recordings(page: Page) -> None:
     studio = page.studio
-    page.region(lambda: (studio.contents(), studio.model()), lambda: _browse(page))
+    page.region(lambda: (studio.contents(), studio.suspects()), lambda: _browse(page))
     show_changes(page, "review")
 
 
