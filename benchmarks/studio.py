@@ -88,7 +88,8 @@ def browser_page() -> Iterator[Page]:
 @contextmanager
 def streaming_unit(folder: Path) -> Iterator[tuple[Operator, dict[tuple[int, ...], float]]]:
     """A unit of 8 channels with very long runs, and the time at which it sent each frame."""
-    stored = load_board("pico").model_dump() | {"warm_up_s": 0, "settle": False}
+    stored = load_board("pico").model_dump()
+    stored.update(warm_up_s=0, settle=False)
     stored["protocol"]["purge"]["seconds"] = 1200
     with SimulatedUnit(folder / "unit", parse_board(stored, "benchmark"), preheated=True) as unit:
         unit.provision()

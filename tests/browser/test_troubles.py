@@ -4,13 +4,19 @@ import resource
 import shutil
 import sqlite3
 from contextlib import closing, contextmanager
+from dataclasses import replace
 
 from playwright.sync_api import expect
 
 from meatnose.dataset import load_dataset
 from meatnose.files.spreadsheet import read_csv
+from meatnose.model import load_model
+from meatnose.model.folder import save_model
+from meatnose.model.parameters import short_hash
 from meatnose.simulator.recordings import simulate_dataset
+from tests.released.fixtures import FORMAT_2, copy_released
 from tests.support.bench import TIMING, bench_at, hurried
+from tests.support.cli import run_json
 from tests.support.journal import add_test
 
 
@@ -133,3 +139,25 @@ def test_a_broken_sensor_is_named_and_a_wrong_port_is_explained(open_studio, tmp
         person.see("A converter does not answer")
         person.click("Disconnect")
         person.see("No unit is connected")
+
+
+def test_a_model_is_no_longer_called_fit_once_its_unit_has_failed(open_studio, tmp_path):
+    model = load_model(copy_released("models/qda", tmp_path, FORMAT_2))
+    ((unit, evidence),) = model.card.units.items()
+    ageless = {
+        unit: evidence.model_copy(update={"status": "validated", "reasons": [], "expires": None})
+    }
+    identity = short_hash(model.parameters.as_text())
+    card = model.card.model_copy(
+        update={"identity": identity, "status": "validated", "reasons": [], "units": ageless}
+    )
+    save_model(replace(model, path=tmp_path / "stall-model", card=card), "")
+    person = open_studio("stall")
+    person.open("Model")
+    person.see(f"Fit to use on {unit}")
+
+    for test in (901, 902, 903):
+        add_test(tmp_path / "stall", unit, test, False, model=card.identity)
+        run_json("label", tmp_path / "stall", "--test", test, "--result", "positive")
+    person.see("missed 3 of 3")
+    person.see("Not fit to use yet")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 
 from meatnose.dataset.order import Moment
 from meatnose.evidence.bounds import DETECTED_SPECIMENS, PANEL_SPECIMENS
@@ -48,6 +48,15 @@ def standing_failure(
     """The unit's failure, unless these held-out tests hold a check that came after it."""
     check = latest_check(planned_among(tests), labels)
     return history.failure_since(Moment(check[0].test, check[0].time) if check else None)
+
+
+def failure_after(evidence: UnitEvidence, history: UnitHistory) -> Failure | None:
+    """A card is written once, so it does not know of a failure that came later."""
+    began = None
+    if evidence.expires:
+        began = datetime.combine(evidence.expires - timedelta(days=LIFE_DAYS), time(), UTC)
+    check = Moment(evidence.check_test, began) if evidence.check_test else None
+    return history.failure_since(check)
 
 
 def unit_evidence(

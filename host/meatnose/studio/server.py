@@ -49,6 +49,8 @@ def serve(studio: Studio, announce: Callable[[str], None]) -> None:
             show_welcome_message=False,
         )
         app.on_startup(lambda: announce(guard.url))
+        # The data set is read while the browser is still opening.
+        app.on_startup(studio.contents)
         config = uvicorn.Config(
             guard,
             ws="wsproto",

@@ -41,7 +41,9 @@ def _follow(pipe: Any, job: Job) -> object:
             with suppress(OSError):
                 pipe.send("cancel")
         try:
-            kind, value = pipe.recv() if pipe.poll(0.1) else ("nothing", "")
+            if not pipe.poll(0.1):
+                continue
+            kind, value = pipe.recv()
         except (EOFError, OSError):
             job.check_cancelled()
             raise MeatnoseError("The work was killed, perhaps for lack of memory.") from None

@@ -2,9 +2,13 @@
 
 from functools import partial
 
+from meatnose.evidence.failure import Failure
+from meatnose.evidence.records import ErrorBound
+from meatnose.evidence.standing import failure_after
 from meatnose.evidence.tallies import describe_day
+from meatnose.field.judging import read_histories
 from meatnose.model import Model
-from meatnose.model.card import Card, ErrorBound
+from meatnose.model.card import Card
 from meatnose.studio.parts.page import Page
 from meatnose.studio.parts.widgets import (
     Tone,
@@ -21,15 +25,41 @@ from meatnose.studio.parts.widgets import (
     table,
     text,
 )
+from meatnose.studio.state.background import Background, Loaded
 from meatnose.studio.views.recording import suspects_of
 
 
 def show_fitness(page: Page, model: Model) -> None:
-    say, facts = page.say, model.card
+    folder, facts = page.studio.folder, model.card
+    assert folder
+    loader: Background[dict[str, Failure]] = Background()
+
+    def load() -> dict[str, Failure]:
+        histories = read_histories(folder.path, {})
+        found = {
+            unit: failure_after(evidence, histories[unit])
+            for unit, evidence in facts.units.items()
+            if unit in histories and evidence.status != "trial"
+        }
+        return {unit: failure for unit, failure in found.items() if failure}
+
+    def draw(loaded: Loaded[dict[str, Failure]]) -> None:
+        if loaded.value is None:
+            notice("bad", page.say("failed_to_read"), [loaded.trouble])
+        else:
+            _fitness(page, facts, loaded.value)
+
+    # No model is called fit before the journal has been searched for a failure since its training.
+    page.when(lambda: loader.get((folder.stamp, page.studio.contents()), load), draw)
+    _headlines(page, facts)
+
+
+def _fitness(page: Page, facts: Card, failures: dict[str, Failure]) -> None:
+    say = page.say
     fit = [
         page.studio.unit_name(unit)
         for unit, evidence in facts.units.items()
-        if evidence.status != "trial" and not evidence.has_expired
+        if evidence.status != "trial" and not evidence.has_expired and unit not in failures
     ]
     tone: Tone = "caution"
     if facts.decides_nothing:
@@ -40,7 +70,10 @@ def show_fitness(page: Page, model: Model) -> None:
         tone, title = "good", say("fit_to_use", units=", ".join(fit))
     else:
         title = say("not_fit")
-    with callout(tone, title, _reasons(page, facts)), box("actions"):
+    failed = [
+        f"{page.studio.unit_name(unit)}: {each.describe()}" for unit, each in failures.items()
+    ]
+    with callout(tone, title, [*failed, *_reasons(page, facts)]), box("actions"):
         dataset = page.studio.dataset()
         if dataset and (count := len(suspects_of(page, dataset))):
             button(
@@ -48,7 +81,6 @@ def show_fitness(page: Page, model: Model) -> None:
             )
         link(say("open_report"), "documents/model", "open_in_new")
         link(say("save_report"), "documents/model", "download", f"model-{facts.identity}.html")
-    _headlines(page, facts)
 
 
 def _reasons(page: Page, facts: Card) -> list[str]:
