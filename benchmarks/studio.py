@@ -2,7 +2,7 @@
 
 python -m benchmarks.studio [start live large hour]
 
-`hour` plays an hour's frames in ten minutes. `whole-hour` takes the hour.
+`hour` plays an hour's frames in a few minutes. `whole-hour` takes the hour.
 """
 
 import json
@@ -218,11 +218,12 @@ def hour(folder: Path, speed: float = 6) -> Iterator[Figure]:
             return studio.memory_mb(), heap_mb, tools.send("Memory.getDOMCounters")["nodes"]
 
         start_run(page, studio, operator)
-        # By then the charts are full, and both programs have warmed up.
-        before, after = sizes_after(HOUR_FRAMES // 10), sizes_after(HOUR_FRAMES)
+        sizes = [sizes_after(HOUR_FRAMES * tenths // 10) for tenths in (1, 5, 10)]
+    # Buffers and caches fill during the first half. A leak would go on in the second.
     kinds = (("the server", "MB", 2), ("the page's heap", "MB", 2), ("the page", "nodes", 20))
-    for (name, unit, most), first, last in zip(kinds, before, after, strict=True):
-        yield Figure(f"An hour grows {name} by", last - first, unit, most, note=f"from {first:.0f}")
+    for (name, unit, most), first, half, last in zip(kinds, *sizes, strict=True):
+        note = f"{first:.1f} after 6 minutes, {half:.1f} after 30 and {last:.1f} after 60"
+        yield Figure(f"An hour's second half grows {name} by", last - half, unit, most, note=note)
 
 
 PARTS: dict[str, Callable[[Path], Iterator[Figure]]] = {
