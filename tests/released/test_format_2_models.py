@@ -17,6 +17,7 @@ DATASETS = {
     "rbf-svm": "dataset",
     "calibrated": "dataset",
     "linear-svm": "imported",
+    "one-channel": "imported",
 }
 every_model = pytest.mark.parametrize("name", DATASETS)
 

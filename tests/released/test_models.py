@@ -27,7 +27,7 @@ def test_its_card_and_report_open_whole(kind):
     card = model.card.model_dump(mode="json")
     upgraded = {"format", "status", "reasons", "skipped_checks"}
     assert_keeps_json(card, {key: stored[key] for key in stored.keys() - upgraded})
-    assert card["skipped_checks"][:-1] == stored["skipped_checks"]
+    assert card["skipped_checks"] == stored["skipped_checks"]
     assert card["reasons"][1:] == stored["reasons"]
     assert "Train it again" in card["reasons"][0]
     assert card["status"] == ("simulated" if kind == "rbf-svm" else "provisional")
@@ -72,7 +72,7 @@ def test_a_migrated_trace_gets_the_verdict_that_the_unit_gave(kind, name, tests,
         (row,) = (row for row in rows if row["recording"] == PULLED + test)
         (logged,) = (row for row in read_csv(dataset / "verdicts.csv") if row["test"] == test)
         assert (row["outcome"], row["predicted"]) == (logged["outcome"], logged["predicted"])
-        # Its check for unknown odours is gone, and no longer makes a verdict wait.
+        # Its check for unknown odours is now a little wider, so a verdict may come sooner.
         assert row["seconds"] <= float(logged["seconds"])
 
 

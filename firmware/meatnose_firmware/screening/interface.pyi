@@ -39,7 +39,7 @@ class OdourCheck(NamedTuple):
 class Checkpoint(NamedTuple):
     rows: int
     classifier: Scorer
-    views: Scorer | None
+    views: Scorer
     odour: OdourCheck
 
 class Reference(NamedTuple):

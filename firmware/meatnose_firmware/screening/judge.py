@@ -175,7 +175,6 @@ class Judge:
     def _is_on_the_line(self, adjustment: "Adjustment", checkpoint: "Checkpoint") -> bool:
         """Whether the sample differs from the clean control only as the other control does."""
         views, values, scores = checkpoint.views, self._features.values, self._view_scores
-        assert views
         self._features.compute(views.recipe)
         adjustment.apply(views.recipe, values)
         adjustment.slide_to_clean(views.recipe, values)
@@ -200,8 +199,6 @@ class Judge:
             return "no_response"
         if claim == STRANGER:
             return "unknown_odour"
-        if not views:
-            return None
         scores = self._score(views, self._view_scores)
         if self._distance(claim) > odour.limit:
             return "unknown_odour"

@@ -49,10 +49,9 @@ def _numbers(model: "Model", trace: Trace) -> "Iterator[int]":
     scores = array("I", bytes(4 * len(model.LABELS) * (len(columns) + 2)))
     for checkpoint in model.CHECKPOINTS:
         for scorer in (checkpoint.classifier, checkpoint.views):
-            if scorer:
-                features.compute(scorer.recipe)
-                scorer.score(features.values, scores)
-                yield from scores
+            features.compute(scorer.recipe)
+            scorer.score(features.values, scores)
+            yield from scores
         yield features.compute(checkpoint.odour.recipe)
 
 

@@ -36,6 +36,13 @@ class Recipe(NamedTuple):
         """The channel that each feature comes from."""
         return np.arange(feature_count) // len(self.statistics) % channel_count
 
+    def omitted_by_views(self, feature_count: int, channels: int) -> tuple[tuple[int, ...], ...]:
+        """The features of each channel. A lone channel cannot be left out."""
+        if channels == 1:
+            return ()
+        owners = self.channel_of(feature_count, channels)
+        return tuple(tuple(np.flatnonzero(owners == n).tolist()) for n in range(channels))
+
     def over(self, rows: range) -> "Recipe":
         """With no more windows than there are rows."""
         return self._replace(windows=min(self.windows, len(rows)))

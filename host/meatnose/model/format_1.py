@@ -13,8 +13,8 @@ from pydantic import TypeAdapter
 
 from meatnose.evidence.records import UnitEvidence
 from meatnose.model.card import Card
+from meatnose.model.exemplars import enclosing_views
 from meatnose.model.features import Recipe
-from meatnose.model.format_2 import NO_ODOUR_CHECK
 from meatnose.model.parameters import (
     FORMAT,
     Checkpoint,
@@ -33,8 +33,7 @@ CLASSIFIER = "classifier.json"
 
 _TRAIN_AGAIN = (
     "It was trained by meatnose 0.1.0, so it has no onset and no views. An odour that comes early "
-    "or late, one weak sensor, or an unknown odour can make it miss pork."
-    " Train it again from its data set."
+    "or late, or one weak sensor, can make it miss pork. Train it again from its data set."
 )
 
 # The numbers of that format's kernels, which must not follow today's.
@@ -109,7 +108,6 @@ def upgrade(
         "finds": None,
         "temperature_dc": module["TEMPERATURE_DC"],
         "humidity_dpct": module["HUMIDITY_DPCT"],
-        "skipped_checks": [*stored["skipped_checks"], NO_ODOUR_CHECK],
         "disturbed": {},
         "exposed": None,
         "withheld": [],
@@ -138,17 +136,27 @@ def upgrade(
 
 
 def _checkpoint(card: Card, stored: Any, classifier: Classifier, unit: float) -> Checkpoint:
-    _, recipe, _, ((label, no_pork, pork), (odour_recipe, least_response, *_), _) = stored
+    _, recipe, _, ((label, no_pork, pork), (odour_recipe, least_response, *checks), _) = stored
     margins = (pork, no_pork) if card.clean else (label,) * len(card.labels)
+    windows = _windows(odour_recipe, logarithmic=True)
+    shape = len(card.labels), len(margins), len(card.channels)
+    views, limit = enclosing_views(windows, *_exemplars(checks[0]), checks[1] / _UNIT**2, shape)
     return Checkpoint(
         Scorer(
             _windows(recipe, logarithmic=False),
             classifier,
             tuple(margin / unit if margin <= _ZERO else None for margin in margins),
         ),
-        None,
-        OdourCheck(_windows(odour_recipe, logarithmic=True), least_response, 0),
+        views,
+        OdourCheck(windows, least_response, limit),
     )
+
+
+def _exemplars(calls: _Calls) -> tuple[Projection, Floats]:
+    scaling, weights, offsets = _affine(calls)
+    width, table, count, _ = calls["_nearest"]
+    points = (_words(table).reshape(count, width) - offsets) / _UNIT
+    return Projection(scaling.mean, scaling.scale, weights / _UNIT), points
 
 
 def _windows(stored: tuple[int, ...], logarithmic: bool) -> Windows:

@@ -36,7 +36,6 @@ class Program:
             part.windows
             for each in parameters.checkpoints
             for part in (each.classifier, each.views, each.odour)
-            if part
         ]
         labels, onset = parameters.labels, parameters.onset
         self.constants: dict[str, Value] = {
@@ -100,18 +99,14 @@ class Program:
 
     def _checkpoint(self, index: int, checkpoint: Checkpoint) -> Record:
         classifier, views, odour = checkpoint.classifier, checkpoint.views, checkpoint.odour
+        assert isinstance(views.classifier, Distributions)
         fields: dict[str, Value] = {
             "rows": classifier.windows.stop_row,
             "classifier": self._scorer(
                 f"score_{index}", classifier, quantise_classifier(classifier.classifier)
             ),
-            "views": None,
+            "views": self._scorer(f"views_{index}", views, quantise_views(views.classifier)),
         }
-        if views and isinstance(views.classifier, Distributions):
-            fields["views"] = self._scorer(
-                f"views_{index}", views, quantise_views(views.classifier)
-            )
-
         check: dict[str, Value] = {
             "recipe": _recipe(odour.windows),
             "least_response": odour.least_response,

@@ -68,7 +68,7 @@ class OdourCheck:
 @dataclass(frozen=True)
 class Checkpoint:
     classifier: Scorer
-    views: Scorer | None  # only some models of earlier releases have none
+    views: Scorer
     odour: OdourCheck
 
 

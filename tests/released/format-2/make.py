@@ -38,6 +38,7 @@ MODELS = {
     "rbf-svm": "dataset",
     "calibrated": "dataset",
     "linear-svm": "imported",
+    "one-channel": "imported",
 }
 
 
@@ -81,6 +82,7 @@ def make_imported(scratch):
     options = ("--name-pattern", pattern, "--unit", "rig")
     meatnose("import", scratch / "logs", "--out", "imported", *options)
     meatnose("train", "imported", "--out", "models/linear-svm", "--model", "linear-svm")
+    meatnose("train", "imported", "--out", "models/one-channel", "--sensors", "MQ2")
 
 
 def unmarked_copy(folder):

@@ -140,7 +140,7 @@ class HeldOutModel:
         truth = measured.class_claims[measured.classes[self.rows]]
         claims = np.unique(self._claims[self._claims != STRANGER])
         for views in (each.views for each in self._parameters.checkpoints):
-            if views and isinstance(views.classifier, Distributions) and views.classifier.channels:
+            if isinstance(views.classifier, Distributions) and views.classifier.channels:
                 scores = views.classifier.view_scores(self._features(views))[0][:, 1:]
                 for claim in claims:
                     at = claim if measured.selection.clean else list(self._claims).index(claim)

@@ -20,7 +20,7 @@ def fit_controls(training: TrainingSet, checkpoints: Sequence[Checkpoint]) -> Co
     measured, selection = training.measured, training.measured.selection
     if not selection.clean:
         return None
-    of_views = [each.views.windows for each in checkpoints if each.views]
+    of_views = [each.views.windows for each in checkpoints]
     present, classes = np.unique(training.classes, return_inverse=True)
     labels = [selection.labels[each] for each in present]
 

@@ -79,11 +79,8 @@ def fit_views(
     candidate: Candidate, features: Integers, classes: Indices, channel_count: int
 ) -> Distributions:
     distributions = fit_distributions(candidate, features, classes)
-    if channel_count == 1:
-        return distributions
-    owners = candidate.recipe.channel_of(features.shape[1], channel_count)
-    channels = tuple(tuple(np.flatnonzero(owners == n).tolist()) for n in range(channel_count))
-    return replace(distributions, channels=channels)
+    omitted = candidate.recipe.omitted_by_views(features.shape[1], channel_count)
+    return replace(distributions, channels=omitted)
 
 
 def claim_leads(scores: Floats, class_claims: Indices, claims: Indices) -> Floats:

@@ -1,0 +1,1105 @@
+"""A meatnose model. It is generated from model.json: an edit here changes nothing."""
+
+from array import array
+from collections import namedtuple
+
+import micropython
+from micropython import const
+
+
+_ZERO = const(1 << 29)
+_TABLE_ZERO = const(32768)
+_BASIS_BITS = const(13)
+_RADIUS = const(16383)
+_FARTHEST = const(1 << 27)
+
+
+_FIRST = array("I", bytes(12))
+_SECOND = array("I", bytes(12))
+
+
+@micropython.viper
+def _standardise(
+    index: int, value: int, features: object, table: object, count: int, limit: int, result: object
+) -> int:
+    """Centre each feature and scale it by a power of two. The table holds (centre, shift)."""
+    values = ptr16(features)
+    words = ptr16(table)
+    scaled = ptr32(result)
+    index = count
+    while index:
+        index -= 1
+        value = ((values[index] - words[index + index]) * 512) >> words[index + index + 1]
+        if value > limit:
+            value = limit
+        elif value + limit < 0:
+            value = 0 - limit
+        scaled[index] = value + _ZERO
+    return count
+
+
+@micropython.viper
+def _affine(
+    column: int,
+    total: int,
+    vector: object,
+    width: int,
+    widening: int,
+    table: object,
+    offsets: object,
+    height: int,
+    shift: int,
+    limit: int,
+    result: object,
+) -> int:
+    """Multiply by a matrix of `height` rows, shift, and add an offset to each row.
+
+    Each row is `widening` longer than the one before, so a triangular matrix stores no zeros.
+    """
+    values = ptr32(vector)
+    weights = ptr16(table)
+    added = ptr32(offsets)
+    outputs = ptr32(result)
+    start = 0
+    for row in range(height):
+        total = 0
+        column = width
+        while column:
+            column -= 1
+            total += (weights[start + column] - _TABLE_ZERO) * (values[column] - _ZERO)
+        total = (total >> shift) + (added[row] - _ZERO)
+        if total > limit:
+            total = limit
+        elif total + limit < 0:
+            total = 0 - limit
+        outputs[row] = total + _ZERO
+        start += width
+        width += widening
+    return height
+
+
+@micropython.viper
+def _gaussians(
+    column: int,
+    total: int,
+    vector: object,
+    size: int,
+    order: object,
+    centres: object,
+    whitening: object,
+    bases: object,
+    stride: int,
+    offsets: object,
+    classes: int,
+    views: int,
+    width: int,
+    shift: int,
+    scratch: object,
+    result: object,
+) -> int:
+    """Each class's offset less its squared Mahalanobis distance, for one view after another.
+
+    `order` puts each channel's `width` features side by side. View 0 has them all, and view n
+    omits channel n - 1: its share of every sum is taken off again, exactly, and the directions
+    that it spanned are projected out. Both matrices are lower triangular: `whitening` is stored
+    by rows, and `bases` by columns. The next class's are `stride` words further on.
+    """
+    values = ptr32(vector)
+    places = ptr16(order)
+    means = ptr16(centres)
+    weights = ptr16(whitening)
+    directions = ptr16(bases)
+    added = ptr32(offsets)
+    work = ptr32(scratch)
+    scores = ptr32(result)
+    # The scratch holds the deviations, then their weighted sums, then a view's coordinates.
+    sums = size
+    coordinates = size + size
+    half = (1 << shift) >> 1
+    for label in range(classes):
+        start = label * stride
+        for row in range(size):
+            work[row] = values[places[row]] - (means[label * size + row] - _TABLE_ZERO)
+            total = 0
+            column = row + 1
+            while column:
+                column -= 1
+                total += (weights[start + column] - _TABLE_ZERO) * (work[column] - _ZERO)
+            work[sums + row] = total + _ZERO
+            start += row + 1
+
+        direction = label * stride
+        for view in range(views):
+            stop = view * width
+            first = stop - width if view else 0
+            start = label * stride
+            for row in range(size):
+                total = work[sums + row] - _ZERO
+                column = stop if stop <= row else row + 1
+                while column > first:
+                    column -= 1
+                    total -= (weights[start + column] - _TABLE_ZERO) * (work[column] - _ZERO)
+                total = (total + half) >> shift
+                if total > _RADIUS:
+                    total = _RADIUS
+                elif total + _RADIUS < 0:
+                    total = 0 - _RADIUS
+                work[coordinates + row] = total + _ZERO
+                start += row + 1
+
+            for omitted in range(first, stop):
+                start = coordinates + omitted
+                total = 1 << (_BASIS_BITS - 1)
+                column = size - omitted
+                while column:
+                    column -= 1
+                    weight = directions[direction + column] - _TABLE_ZERO
+                    total += weight * (work[start + column] - _ZERO)
+                total >>= _BASIS_BITS
+                column = size - omitted
+                while column:
+                    column -= 1
+                    weight = directions[direction + column] - _TABLE_ZERO
+                    along = (weight * total + (1 << (_BASIS_BITS - 1))) >> _BASIS_BITS
+                    work[start + column] = work[start + column] - along
+                direction += size - omitted
+
+            total = 0
+            column = size
+            while column and total < _FARTHEST:
+                column -= 1
+                along = work[coordinates + column] - _ZERO
+                total += _FARTHEST if along > _RADIUS or along + _RADIUS < 0 else along * along
+            if total > _FARTHEST:
+                total = _FARTHEST
+            scores[view * classes + label] = added[view * classes + label] - total
+    return classes
+
+
+@micropython.viper
+def _nearest(
+    column: int, distance: int, vector: object, width: int, table: object, count: int, far: int
+) -> int:
+    """The least weighted squared distance to one of the table's points, or `far` if that is less.
+
+    Each point is followed by its weight, in 256ths.
+    """
+    values = ptr32(vector)
+    words = ptr16(table)
+    nearest = far
+    for point in range(count):
+        at = point * (width + 1)
+        weight = words[at + width] - _TABLE_ZERO
+        distance = 0
+        column = 0
+        while column < width and distance < nearest:
+            gap = words[at + column] + (_ZERO - _TABLE_ZERO) - values[column]
+            distance += (gap * gap >> 8) * weight
+            column += 1
+        if distance < nearest:
+            nearest = distance
+    return nearest
+
+
+_TABLE_0 = const(
+    b"\x35\xb3\x08\x00\x95\xb3\x08\x00"
+)
+
+
+_TABLE_1 = const(
+    b"\x00\x00\x01\x00"
+)
+
+
+_TABLE_2 = const(
+    b"\xbb\x7f\xb0\x7f\x80\x7f\x58\x7f\xc4\x80\xfa\x80"
+)
+
+
+_TABLE_3 = const(
+    b"\xcb\x85\x93\x59\xf0\xa6\xf1\x85\x33\x59\x60\xa7\xb5\x85\xd2\x5a\xab\xa5"
+)
+
+
+_TABLE_4 = const(
+    b"\xcb\x42\x00\x20\xf5\x43\x00\x20\x46\x41\x00\x20"
+)
+
+
+_TABLE_5 = array("I", bytes(24))
+
+
+_TABLE_6 = const(
+    b"\x94\xa0\xa0\x0a\xf2\xf9"
+)
+
+
+_TABLE_7 = const(
+    b"\x02\x00\x00\x20\xf2\xff\xff\x1f"
+)
+
+
+_TABLE_8 = const(
+    b"\xab\x7e\xce\x7e\x00\x81\xbc\x7e\xee\x7e\x00\x81\x2a\x80\x71\x80\x36\x80\x2d\x76\x8a\x7c"
+    b"\x25\x80\x4f\x78\xbf\x7e\x4e\x80\x74\x79\x9f\x7f\x4e\x80\x76\x84\x30\x7e\x35\x80\xb3\x85"
+    b"\xe9\x7f\x5e\x80\x8f\x86\xbe\x80\x5e\x80\x46\x7f\xc5\x7e\x92\x80\x72\x7e\xfc\x7c\x3b\x80"
+    b"\xd9\x7f\x41\x7e\x92\x80\xdb\x75\x9d\x7c\x42\x80\x7b\x77\x21\x7c\x00\x81\x7b\x77\xe4\x7b"
+    b"\x00\x81\xd3\x83\x19\x7e\x7e\x80\xd6\x82\xa6\x7c\x40\x80\xaf\x84\xdc\x7d\x7e\x80\x30\x83"
+    b"\x09\x85\x2c\x80\xc8\x7f\x82\x80\x23\x80\xf2\x81\xd6\x82\x2c\x80\xa6\x7b\x37\x84\x34\x80"
+    b"\x25\x7d\xa3\x82\x37\x80\x83\x7e\x24\x84\x37\x80\x51\x8c\xca\x86\x28\x80\x16\x88\x81\x82"
+    b"\x1e\x80\x6d\x8b\x2a\x84\x28\x80"
+)
+
+
+_TABLE_9 = const(
+    b"\xdf\xdd\xe3\x21\xe7\x53\x36\xac"
+)
+
+
+_TABLE_10 = const(
+    b"\x5b\x00\x00\x20\xd6\xff\xff\x1f"
+)
+
+
+_TABLE_11 = const(
+    b"\x51\x86\x09\x7d\x58\x80\x94\x85\x61\x7d\x9d\x80\x67\x7d\x38\x81\xc3\x80\x70\x8d\xb0\x79"
+    b"\x30\x80\x8c\x81\x46\x7f\x4d\x80\x11\x7d\x61\x81\xc3\x80\xcb\x8e\x0d\x79\x30\x80\x29\x85"
+    b"\x93\x7d\x9d\x80\xb3\x80\xac\x7f\x4d\x80\x04\x87\xb4\x7c\x12\x80\x5b\x91\xd9\x77\xcc\x80"
+    b"\xa8\x8a\xfe\x7a\x20\x80\xb9\x8c\x06\x7a\x20\x80\x0a\x91\xff\x77\x00\x81\x82\x92\x4e\x77"
+    b"\x39\x80\xd5\x8e\x08\x79\x1f\x80\xfa\x96\x35\x75\x0f\x80\xfc\x90\x05\x78\x00\x81\x7d\x63"
+    b"\x65\x8d\x40\x80\xb1\x7c\x8e\x81\x0c\x80\x10\x70\x7d\x87\x74\x80\x78\x62\xdf\x8d\x40\x80"
+    b"\x68\x6d\xbc\x88\x1f\x80\x3d\x65\x92\x8c\x25\x80\x01\x60\x08\x8f\x1b\x80\x0d\x77\x34\x84"
+    b"\x0c\x80\x7f\x6f\xc1\x87\x74\x80"
+)
+
+
+_TABLE_12 = const(
+    b"\x35\xb3\x08\x00\x95\xb3\x08\x00\xe4\xb3\x08\x00"
+)
+
+
+_TABLE_13 = const(
+    b"\x00\x00\x01\x00\x02\x00"
+)
+
+
+_TABLE_14 = const(
+    b"\xbb\x7f\xb0\x7f\xa7\x7f\x80\x7f\x58\x7f\x36\x7f\xc4\x80\xfa\x80\x26\x81"
+)
+
+
+_TABLE_15 = const(
+    b"\xcb\x85\xe0\x58\xa2\xa7\xd0\x6e\xb8\x66\x58\xab\xf1\x85\x7a\x58\x18\xa8\xd6\x6e\xf9\x66"
+    b"\x15\xab\xb6\x85\x2f\x5a\x4c\xa6\xc3\x72\x84\x64\x0c\xa9"
+)
+
+
+_TABLE_16 = const(
+    b"\x59\x88\x00\x20\x55\x89\x00\x20\x0c\x85\x00\x20"
+)
+
+
+_TABLE_17 = array("I", bytes(36))
+
+
+_TABLE_18 = const(
+    b"\xeb\x9e\x9d\x10\xb9\xf3\x1e\x45\xa5\x3f\xf0\xfe"
+)
+
+
+_TABLE_19 = const(
+    b"\x02\x00\x00\x20\xf3\xff\xff\x1f\xf4\xff\xff\x1f"
+)
+
+
+_TABLE_20 = const(
+    b"\xbd\x7e\xdd\x7e\xcf\x7f\xce\x80\xcc\x7e\xfc\x7e\xc3\x7e\xce\x80\x28\x80\x6b\x80\xd8\x7f"
+    b"\x67\x80\xad\x76\xb8\x7c\x0e\x7d\x3e\x80\xb3\x78\xcf\x7e\x05\x7f\x8c\x80\xc9\x79\xa4\x7f"
+    b"\xc3\x7f\x8c\x80\x3b\x84\x47\x7e\xc0\x7d\x66\x80\x69\x85\xea\x7f\x70\x7e\x76\x80\x3a\x86"
+    b"\xb5\x80\xe4\x7f\x76\x80\x50\x7f\xd5\x7e\x93\x7e\xa4\x80\x87\x7e\x24\x7d\x24\x7c\x62\x80"
+    b"\xdb\x7f\x58\x7e\x78\x7d\xa4\x80\x60\x76\xca\x7c\x56\x7c\x87\x80\xea\x77\x53\x7c\x47\x7c"
+    b"\xbf\x80\xea\x77\x19\x7c\x2a\x7b\xbf\x80\xa1\x83\x32\x7e\x90\x7c\x00\x81\xb1\x82\xd2\x7c"
+    b"\xc9\x7a\x59\x80\x72\x84\xf8\x7d\x7a\x7c\x00\x81\x06\x83\xc7\x84\xaa\x86\x37\x80\xcb\x7f"
+    b"\x7b\x80\x79\x81\x3c\x80\xd9\x81\xb1\x82\x80\x83\x3c\x80\xdf\x7b\x00\x84\x10\x85\x5a\x80"
+    b"\x4a\x7d\x81\x82\xd2\x83\x5a\x80\x96\x7e\xee\x83\x84\x85\x55\x80\xb1\x8b\x72\x86\xf2\x87"
+    b"\x3c\x80\xad\x87\x61\x82\x79\x82\x2f\x80\xd8\x8a\xf4\x83\x72\x85\x3c\x80"
+)
+
+
+_TABLE_21 = const(
+    b"\x9d\x94\xa1\x75\xa1\x75\x96\x4b\xd3\xf6\x09\x3d\xf1\x83\xc6\x63\x82\x98"
+)
+
+
+_TABLE_22 = const(
+    b"\x2e\x00\x00\x20\xc4\xff\xff\x1f\xf9\xff\xff\x1f"
+)
+
+
+_TABLE_23 = const(
+    b"\x36\x82\x75\x75\xd2\x81\x23\x80\x57\x83\xab\x7f\x53\x7e\x69\x80\x5c\x7f\x1a\x86\x9c\x7e"
+    b"\x66\x80\x4a\x87\xed\x7a\x93\x7d\x00\x81\xff\x80\x0a\x81\x2e\x7f\x76\x80\xa7\x7e\x7f\x83"
+    b"\xb9\x7f\x6e\x80\x52\x88\xe8\x7a\x08\x7d\x00\x81\x5b\x84\x33\x87\xa6\x7b\x34\x80\x0f\x81"
+    b"\x75\x83\x75\x7e\x76\x80\x1e\x84\xf2\x7e\x1e\x7e\x3f\x80\xa6\x8a\x62\x80\x3e\x7a\xc4\x80"
+    b"\xd5\x86\x10\x82\xca\x7b\xea\x80\xf5\x87\x1a\x82\x2f\x7b\xea\x80\xa3\x89\xc1\x7b\x18\x7c"
+    b"\x3b\x80\x95\x8b\x81\x82\x25\x79\xef\x80\xd2\x89\x7f\x84\x83\x79\x6f\x80\xbf\x8e\x38\x84"
+    b"\xfb\x76\x47\x80\xbd\x8a\xd5\x81\xc8\x79\xef\x80\x27\x6e\x06\x7d\x50\x8a\x89\x80\xf4\x7c"
+    b"\x69\x79\x7d\x83\x2b\x80\x55\x76\x53\x80\x09\x85\x85\x80\x1e\x6f\x02\x88\xaf\x86\x28\x80"
+    b"\x88\x74\xa2\x7f\x30\x86\x85\x80\xbf\x6f\xda\x80\x62\x88\x41\x80\x46\x6c\xcb\x7d\x18\x8b"
+    b"\x89\x80\xa4\x7a\xfa\x7f\xda\x82\x3e\x80\x98\x74\x6f\x76\xc4\x88\x20\x80"
+)
+
+
+_TABLE_24 = const(
+    b"\x35\xb3\x08\x00\x95\xb3\x08\x00\x06\xb4\x08\x00"
+)
+
+
+_TABLE_25 = const(
+    b"\xbb\x7f\xb0\x7f\xa4\x7f\x80\x7f\x58\x7f\x2a\x7f\xc4\x80\xfa\x80\x34\x81"
+)
+
+
+_TABLE_26 = const(
+    b"\xcb\x85\xbb\x58\xc7\xa7\x97\x70\x98\x66\xa1\xa9\xf1\x85\x53\x58\x3e\xa8\x9d\x70\x06\x67"
+    b"\x2c\xa9\xb6\x85\x0e\x5a\x6d\xa6\xe8\x74\x60\x64\xeb\xa6"
+)
+
+
+_TABLE_27 = const(
+    b"\xaf\x87\x00\x20\x82\x88\x00\x20\xf6\x83\x00\x20"
+)
+
+
+_TABLE_28 = const(
+    b"\x95\xb3\x08\x00\xe4\xb3\x08\x00\x28\xb4\x08\x00"
+)
+
+
+_TABLE_29 = const(
+    b"\x41\x9c\x71\x1d\x43\xe7\xda\x48\x03\x48\x65\xf1"
+)
+
+
+_TABLE_30 = const(
+    b"\xfe\xff\xff\x1f\xfc\xff\xff\x1f\x10\x00\x00\x20"
+)
+
+
+_TABLE_31 = const(
+    b"\x9d\x7e\x28\x80\xd8\x7f\xc1\x80\xb2\x7e\x43\x7f\x58\x7f\xc1\x80\x3d\x80\xb9\x7f\x23\x7f"
+    b"\x7a\x80\xff\x76\xe2\x7d\x02\x7e\x44\x80\x49\x79\xde\x7e\x86\x7f\x8f\x80\x72\x7a\x43\x7f"
+    b"\x2c\x80\x8f\x80\x4e\x83\x53\x7f\x37\x7e\x65\x80\xbd\x84\x5d\x7f\x8b\x7f\x7e\x80\xa6\x85"
+    b"\x52\x80\x66\x80\x7e\x80\x1c\x7f\x3b\x7f\x6f\x7f\x6b\x80\x01\x7e\xd7\x7d\x58\x7d\x75\x80"
+    b"\x78\x7f\x96\x7e\xbd\x7d\x75\x80\xc0\x76\x3c\x7d\x52\x7d\x98\x80\xfd\x77\x8b\x7d\x96\x7d"
+    b"\x99\x80\xef\x77\xba\x7c\x95\x7c\x99\x80\xc0\x82\x53\x7e\xc6\x7d\x00\x81\x98\x81\x53\x7d"
+    b"\x20\x7c\x58\x80\x6a\x83\x6f\x7e\x29\x7e\x00\x81\xd4\x83\xd9\x83\x44\x84\x3d\x80\xf0\x7f"
+    b"\xfc\x80\xf3\x80\x49\x80\x48\x82\xfa\x81\x23\x82\x46\x80\x58\x7d\x10\x82\x3e\x83\xc8\x80"
+    b"\x3a\x7e\xcf\x81\xde\x82\xc8\x80\xb7\x7f\xc3\x82\x29\x83\x6f\x80\xdb\x8b\x2f\x85\x21\x85"
+    b"\x66\x80\x55\x87\xe9\x81\xb4\x81\x2b\x80\x81\x8a\x0d\x84\x4b\x84\x66\x80"
+)
+
+
+_TABLE_32 = const(
+    b"\x12\x8e\xec\x78\xec\x78\xd8\x60\x8f\xc5\x03\x5a\x1f\x80\x13\x72\xbe\x8d"
+)
+
+
+_TABLE_33 = const(
+    b"\xee\xff\xff\x1f\x1b\xff\xff\x1f\x46\x00\x00\x20"
+)
+
+
+_TABLE_34 = const(
+    b"\xf4\x7e\xf6\x85\x0e\x7f\x36\x80\xed\x82\x1f\x7d\x19\x7f\x4d\x80\xc7\x82\x92\x84\x44\x7d"
+    b"\x36\x80\x6e\x85\xa4\x7f\x0c\x7d\x3a\x80\x91\x80\xf4\x7b\xb9\x80\x59\x80\xb0\x7e\xb9\x79"
+    b"\x5a\x82\x48\x80\xcb\x87\x40\x84\x89\x7a\x2a\x80\xe3\x85\xb5\x74\x9a\x7f\x25\x80\x99\x81"
+    b"\x77\x79\xc9\x80\x59\x80\x1c\x83\x25\x7b\x82\x7f\x25\x80\x2d\x8b\x08\x7d\x7f\x7a\x71\x80"
+    b"\xd3\x88\xa7\x82\x5e\x7a\x2c\x80\xc5\x88\x2b\x7d\xcf\x7b\x00\x81\xfd\x87\x8d\x7d\x26\x7c"
+    b"\x00\x81\xa4\x8c\x91\x7b\x0d\x7a\x71\x80\x9b\x8b\xed\x79\x0d\x7b\x6e\x80\x78\x91\x5c\x7d"
+    b"\xe2\x76\x28\x80\xe1\x8a\xad\x76\x4c\x7c\x43\x80\x34\x6d\xeb\x89\xfe\x87\x80\x80\xd9\x7a"
+    b"\x61\x85\x82\x81\x4c\x80\xa4\x76\x47\x85\xe4\x83\x31\x80\x24\x71\x27\x81\x0a\x88\x5d\x80"
+    b"\x45\x73\xff\x7f\x24\x87\x5d\x80\x79\x70\xfa\x89\x25\x86\x40\x80\xff\x6b\x51\x8b\x4f\x88"
+    b"\x80\x80\xce\x7a\x55\x82\x51\x82\x4c\x80\x8c\x70\x2d\x84\x98\x87\x4d\x80"
+)
+
+
+_TABLE_35 = const(
+    b"\x66\xb3\x08\x00\x06\xb4\x08\x00\x8d\xb4\x08\x00"
+)
+
+
+_TABLE_36 = const(
+    b"\xb4\x7f\xa4\x7f\x98\x7f\x6a\x7f\x2a\x7f\xfc\x7e\xde\x80\x34\x81\x6e\x81"
+)
+
+
+_TABLE_37 = const(
+    b"\xce\x85\x41\x5a\xa6\xa6\xfd\x73\xbf\x64\x24\xa8\xf4\x85\xa7\x5a\x48\xa6\xa0\x75\x49\x64"
+    b"\x20\xa7\xb9\x85\x73\x5c\xde\xa3\x23\x78\xb5\x61\x85\xa6"
+)
+
+
+_TABLE_38 = const(
+    b"\x7b\x89\x00\x20\x29\x89\x00\x20\x4f\x85\x00\x20"
+)
+
+
+_TABLE_39 = const(
+    b"\xbd\xb3\x08\x00\x43\xb4\x08\x00\xa4\xb4\x08\x00"
+)
+
+
+_TABLE_40 = const(
+    b"\x17\xa1\x36\x11\xcb\xf3\xad\x44\x70\x41\xd1\xfd"
+)
+
+
+_TABLE_41 = const(
+    b"\xfe\xff\xff\x1f\xfb\xff\xff\x1f\x07\x00\x00\x20"
+)
+
+
+_TABLE_42 = const(
+    b"\x71\x7e\x4a\x7f\x78\x7f\xf2\x80\x60\x7e\xf1\x7e\x8a\x7e\xf2\x80\x38\x80\x72\x7f\x9e\x7f"
+    b"\x87\x80\x5c\x75\xe6\x7c\x9b\x7c\x36\x80\x24\x78\x21\x7f\x47\x7f\x8d\x80\x87\x79\xae\x7f"
+    b"\x1e\x80\x8d\x80\xad\x83\x29\x7e\x91\x7d\x60\x80\x53\x85\x8a\x7f\xdf\x7e\x78\x80\x85\x86"
+    b"\xbd\x80\xf0\x7f\x78\x80\xdc\x7e\x04\x7f\xd8\x7e\x97\x80\x60\x7d\x4e\x7c\xb6\x7b\x49\x80"
+    b"\x27\x7f\x97\x7d\x33\x7e\x97\x80\xf9\x74\xf0\x7b\xd2\x7b\x98\x80\x75\x76\x63\x7c\x1f\x7c"
+    b"\x98\x80\x3b\x76\x56\x7b\xec\x7a\x96\x80\xde\x82\x22\x7d\xc0\x7b\x00\x81\x62\x81\xfc\x7a"
+    b"\xc9\x79\x4a\x80\xa5\x83\x97\x7d\x07\x7c\x00\x81\x00\x85\x7c\x85\x49\x86\x40\x80\x17\x80"
+    b"\x93\x81\x02\x82\x42\x80\xef\x82\x5d\x83\xf2\x83\x46\x80\x4f\x7d\xc2\x83\x8e\x85\xad\x80"
+    b"\x3f\x7e\x55\x83\x9f\x84\xad\x80\x1f\x80\x68\x84\xa5\x85\x65\x80\x68\x8e\x79\x87\xd5\x87"
+    b"\x53\x80\xb8\x88\xa7\x82\xc9\x82\x29\x80\xa9\x8c\xda\x85\x26\x86\x53\x80"
+)
+
+
+_TABLE_43 = const(
+    b"\x18\x90\xe6\x77\xe6\x77\xb1\x4e\x50\xef\xa0\x41\x8b\x89\xe9\x59\xc1\x9c"
+)
+
+
+_TABLE_44 = const(
+    b"\x03\x00\x00\x20\x93\xff\xff\x1f\x29\x00\x00\x20"
+)
+
+
+_TABLE_45 = const(
+    b"\x3b\x81\xc4\x7d\x23\x80\x00\x81\xc1\x82\x55\x81\xe0\x7d\x7c\x80\x64\x81\xaf\x7c\x76\x80"
+    b"\x00\x81\x42\x85\x44\x82\x0c\x7c\x5a\x80\xab\x7f\x48\x83\xef\x7e\xc6\x80\x54\x7e\x6d\x81"
+    b"\x6f\x80\x6b\x80\xc7\x86\x85\x7b\xc1\x7d\x3e\x80\xa7\x83\xf9\x7e\x42\x7e\x73\x80\xee\x80"
+    b"\xb7\x82\x69\x7e\xc6\x80\x7a\x82\x4c\x7f\xd2\x7e\x38\x80\xc5\x89\x69\x7b\x0a\x7c\x83\x80"
+    b"\xa0\x85\x54\x74\x32\x81\x1e\x80\x8f\x87\x2b\x7e\x47\x7c\xd1\x80\xf9\x86\x6e\x7f\x22\x7c"
+    b"\xd1\x80\xe5\x89\x76\x7d\x2d\x7b\x91\x80\x1c\x8a\x4c\x7f\x58\x7a\x91\x80\x41\x8f\x69\x78"
+    b"\xfb\x79\x2c\x80\x4f\x89\x73\x81\xfc\x79\x7e\x80\xf2\x71\x6b\x86\xc4\x85\x7f\x80\x52\x7b"
+    b"\x7d\x81\x2c\x82\x83\x80\x3f\x77\x54\x83\xda\x83\x5d\x80\x1d\x73\x15\x80\x85\x87\x59\x80"
+    b"\x17\x75\xf0\x81\xa6\x85\x66\x80\xd7\x72\x07\x84\x2a\x86\xc4\x80\x0e\x70\x93\x87\x6e\x86"
+    b"\x7f\x80\x7f\x7b\x61\x7f\xe1\x82\x83\x80\xf2\x73\x8f\x84\x50\x85\xc4\x80"
+)
+
+
+_TABLE_46 = const(
+    b"\x90\xb3\x08\x00\x5d\xb4\x08\x00\xeb\xb4\x08\x00"
+)
+
+
+_TABLE_47 = const(
+    b"\xb0\x7f\x9c\x7f\x92\x7f\x5a\x7f\x0b\x7f\xe0\x7e\xf8\x80\x5a\x81\x8e\x81"
+)
+
+
+_TABLE_48 = const(
+    b"\xd6\x85\x88\x5b\x73\xa5\x78\x75\x74\x63\xec\xa7\xfc\x85\x32\x5c\xde\xa4\x2e\x77\xb7\x62"
+    b"\x08\xa7\xba\x85\x58\x5d\xf5\xa2\x07\x79\xeb\x60\x85\xa6"
+)
+
+
+_TABLE_49 = const(
+    b"\x20\x8b\x00\x20\xb7\x8a\x00\x20\x2d\x87\x00\x20"
+)
+
+
+_TABLE_50 = const(
+    b"\x06\xb4\x08\x00\x8d\xb4\x08\x00\xfc\xb4\x08\x00"
+)
+
+
+_TABLE_51 = const(
+    b"\x6c\xa0\xe3\x16\xaa\xee\xd5\x46\xd0\x44\x68\xf8"
+)
+
+
+_TABLE_52 = const(
+    b"\xfd\xff\xff\x1f\x06\x00\x00\x20\x0c\x00\x00\x20"
+)
+
+
+_TABLE_53 = const(
+    b"\x80\x7e\x1e\x7f\x81\x7f\x00\x81\x47\x7e\xdd\x7e\xc4\x7e\x00\x81\x15\x80\xee\x7f\xa5\x7f"
+    b"\x74\x80\x5a\x75\x95\x7c\xe1\x7c\x2c\x80\x4b\x78\x23\x7f\x8f\x7f\x75\x80\xc0\x79\x9a\x7f"
+    b"\x73\x80\x75\x80\x38\x83\x85\x7e\x8d\x7d\x4b\x80\xfe\x84\xb0\x7f\x4f\x7f\x6e\x80\x52\x86"
+    b"\x91\x80\x4e\x80\x6e\x80\xc1\x7e\x0e\x7f\xa7\x7e\xdc\x80\xeb\x7c\x94\x7c\xb3\x7b\x3b\x80"
+    b"\xc1\x7e\xbb\x7e\xc4\x7d\xdc\x80\xd0\x74\x0e\x7c\xde\x7b\x91\x80\x4d\x76\x87\x7c\xe1\x7c"
+    b"\x6f\x80\xe3\x75\xb3\x7b\x00\x7b\x91\x80\x4d\x82\x11\x7d\x40\x7c\xcf\x80\x8f\x80\x5d\x7b"
+    b"\xf6\x79\x3e\x80\x1f\x83\x51\x7d\xc3\x7c\xcf\x80\xb8\x85\xad\x84\x16\x86\x3b\x80\x4e\x80"
+    b"\x97\x81\xfb\x81\x47\x80\x48\x83\x65\x83\xe5\x83\x47\x80\x0f\x7e\x95\x83\x04\x85\x97\x80"
+    b"\xe1\x7e\xf7\x82\x1c\x84\x97\x80\xc8\x80\x5f\x84\x10\x85\x51\x80\xf7\x8e\x04\x87\xf5\x86"
+    b"\x46\x80\xba\x88\xd1\x82\x90\x82\x29\x80\x18\x8d\x2f\x85\x88\x85\x46\x80"
+)
+
+
+_TABLE_54 = const(
+    b"\x6d\x8c\xb8\x79\xb8\x79\x1f\x5c\xd1\xd1\x04\x52\xb7\x86\xb9\x63\xa9\x95"
+)
+
+
+_TABLE_55 = const(
+    b"\xdc\xff\xff\x1f\xd3\xff\xff\x1f\x28\x00\x00\x20"
+)
+
+
+_TABLE_56 = const(
+    b"\x6a\x82\x2c\x79\x40\x81\x3f\x80\x36\x84\x21\x7e\x42\x7e\x67\x80\xd3\x80\x03\x83\x57\x7e"
+    b"\x58\x80\xc3\x88\x03\x7b\xcd\x7c\x34\x80\xf0\x7e\xc8\x81\xee\x7f\x58\x80\xf9\x7c\xc5\x7c"
+    b"\x0b\x83\x30\x80\xd2\x89\xf5\x7f\x3f\x7a\x2b\x80\xac\x84\xe6\x7b\xdb\x7e\x67\x80\x5a\x81"
+    b"\xcf\x7c\x74\x80\x40\x80\x25\x84\x1a\x82\xbe\x7c\x24\x80\xcd\x8e\x79\x7e\xe6\x77\x42\x80"
+    b"\x80\x86\x5d\x87\x4d\x79\x24\x80\x95\x8b\x2e\x7f\x83\x79\x42\x80\x6b\x89\xba\x78\x4f\x7d"
+    b"\x27\x80\x94\x8e\x27\x82\x97\x76\x3e\x80\x71\x8f\x4f\x78\xee\x79\x3e\x80\xf1\x96\xa4\x79"
+    b"\x00\x75\x1b\x80\x59\x8e\x15\x75\xd5\x7b\x3e\x80\x3c\x6c\x65\x7d\xa3\x8c\x28\x80\x8d\x78"
+    b"\x8d\x82\x62\x83\x81\x80\x10\x72\xcb\x85\xee\x85\x35\x80\xe2\x6c\xdc\x82\x1f\x8a\x4a\x80"
+    b"\x80\x70\x2b\x82\x43\x88\x00\x81\x1e\x6c\xd8\x8b\x0f\x87\x4a\x80\x68\x69\x6f\x8d\x08\x88"
+    b"\x4a\x80\xc8\x78\x3d\x84\x96\x82\x81\x80\xbf\x6f\x27\x82\xb6\x88\x00\x81"
+)
+
+
+_TABLE_57 = const(
+    b"\xd9\xb3\x08\x00\xd9\xb4\x08\x00\x58\xb5\x08\x00"
+)
+
+
+_TABLE_58 = const(
+    b"\xa9\x7f\x93\x7f\x8e\x7f\x3d\x7f\xe5\x7e\xc3\x7e\x1c\x81\x88\x81\xae\x81"
+)
+
+
+_TABLE_59 = const(
+    b"\xdd\x85\xe2\x5c\x3c\xa4\x11\x75\xba\x62\x14\xa9\x05\x86\xe5\x5d\x54\xa3\xf6\x76\xbd\x61"
+    b"\x46\xa8\xb9\x85\x8a\x5e\xf7\xa1\xb7\x77\xb0\x60\x23\xa8"
+)
+
+
+_TABLE_60 = const(
+    b"\x7a\x8e\x00\x20\xe0\x8d\x00\x20\xe3\x8a\x00\x20"
+)
+
+
+_TABLE_61 = const(
+    b"\x74\xb4\x08\x00\x09\xb5\x08\x00\x61\xb5\x08\x00"
+)
+
+
+_TABLE_62 = const(
+    b"\xb2\xa1\xd4\x17\x5f\xee\x09\x45\x4b\x45\xd7\xf9"
+)
+
+
+_TABLE_63 = const(
+    b"\x00\x00\x00\x20\x00\x00\x00\x20\xf7\xff\xff\x1f"
+)
+
+
+_TABLE_64 = const(
+    b"\x49\x7e\x78\x7f\x1b\x80\xcc\x80\xfd\x7d\xfc\x7e\xfd\x7e\xcc\x80\x07\x80\xca\x7f\x15\x80"
+    b"\x90\x80\x8b\x74\xb5\x7c\x28\x7d\x37\x80\x19\x78\xdf\x7e\x4a\x7f\x76\x80\xae\x79\xcf\x7f"
+    b"\x74\x80\x76\x80\xd4\x82\x42\x7e\x30\x7e\x50\x80\xe6\x84\x0a\x80\xd7\x7f\x93\x80\x7b\x86"
+    b"\xa7\x80\x38\x80\x93\x80\x84\x7e\xdd\x7e\xee\x7e\xcf\x80\x15\x7c\x7a\x7c\x91\x7c\x51\x80"
+    b"\x6b\x7e\xfc\x7d\x12\x7e\xcf\x80\xdb\x73\xd3\x7b\x66\x7c\xc3\x80\x6f\x75\xdf\x7c\xe8\x7c"
+    b"\x82\x80\xd7\x74\x5c\x7b\xad\x7b\xc3\x80\x93\x81\x61\x7d\x11\x7d\x00\x81\x67\x7f\x5d\x7b"
+    b"\xaf\x7a\x43\x80\x7f\x82\xc4\x7d\x11\x7d\x00\x81\xe0\x86\x5c\x85\x10\x85\x42\x80\xb0\x80"
+    b"\x6b\x81\xbe\x81\x5e\x80\x1c\x84\x58\x83\x43\x83\x6a\x80\xfa\x7e\xb1\x83\x33\x84\xf1\x80"
+    b"\xa2\x7f\x2b\x83\x8e\x83\xf1\x80\xd7\x81\xe5\x83\xe5\x83\x6d\x80\xa6\x90\x9e\x86\xd8\x85"
+    b"\x57\x80\x68\x89\xb3\x82\x47\x82\x37\x80\x60\x8e\x57\x85\x7a\x84\x57\x80"
+)
+
+
+_TABLE_65 = const(
+    b"\x30\x99\x40\x73\x40\x73\xf6\x4d\x69\xfe\xcd\x33\x7a\x8e\x66\x39\x3a\xb8"
+)
+
+
+_TABLE_66 = const(
+    b"\x10\x00\x00\x20\x5b\x00\x00\x20\xbe\xff\xff\x1f"
+)
+
+
+_TABLE_67 = const(
+    b"\x50\x80\xe2\x79\x9f\x83\x51\x80\x58\x83\x0e\x7f\x5b\x7e\x72\x80\x74\x80\x68\x7c\xf3\x81"
+    b"\x51\x80\x54\x87\xf0\x7d\x64\x7c\x36\x80\xd5\x7f\xe0\x80\x91\x7f\x6c\x80\x36\x7c\xc2\x7f"
+    b"\xb0\x82\x32\x80\x67\x89\x71\x78\x71\x7e\x28\x80\xec\x82\xdb\x7c\x04\x80\x58\x80\x7e\x81"
+    b"\x56\x7f\x6b\x7f\x72\x80\x10\x84\x87\x7d\xd4\x7e\x34\x80\x30\x8d\xbc\x78\xba\x7b\x00\x81"
+    b"\xdd\x87\xd1\x7a\xfc\x7d\x4b\x80\x9e\x8a\xc5\x7a\x2c\x7c\x59\x80\xcc\x87\x95\x81\xcc\x79"
+    b"\x28\x80\xa9\x8d\xe8\x7a\x0d\x7a\x7d\x80\xfa\x8c\x96\x79\x56\x7b\x00\x81\x44\x95\x8c\x79"
+    b"\xd1\x75\x1c\x80\x71\x8c\x9c\x7d\x2d\x79\x50\x80\xb7\x6c\xad\x8b\x97\x85\x70\x80\x95\x79"
+    b"\x4c\x80\x1b\x84\x62\x80\xb3\x73\x6b\x86\x36\x84\x4c\x80\x48\x6e\x15\x87\x6b\x87\x52\x80"
+    b"\x2c\x71\x00\x86\x29\x86\x4c\x80\xda\x6f\xb9\x89\xb7\x84\x64\x80\x77\x6d\xbc\x89\x4e\x86"
+    b"\x70\x80\x16\x7a\x39\x82\x90\x82\x62\x80\xfc\x71\x3a\x89\x9a\x83\x64\x80"
+)
+
+
+_TABLE_68 = const(
+    b"\x46\xb4\x08\x00\x65\xb5\x08\x00\xc7\xb5\x08\x00"
+)
+
+
+_TABLE_69 = const(
+    b"\x9f\x7f\x8e\x7f\x8a\x7f\x16\x7f\xc1\x7e\xac\x7e\x4c\x81\xb2\x81\xc9\x81"
+)
+
+
+_TABLE_70 = const(
+    b"\xea\x85\xb1\x5c\x7e\xa4\xef\x72\x0e\x63\xf2\xaa\x15\x86\xcc\x5d\x85\xa3\xb6\x74\x08\x62"
+    b"\x3c\xaa\xba\x85\xd6\x5d\xde\xa2\xca\x74\x97\x61\x45\xaa"
+)
+
+
+_TABLE_71 = const(
+    b"\xd6\x93\x00\x20\x56\x93\x00\x20\xd7\x90\x00\x20"
+)
+
+
+_TABLE_72 = const(
+    b"\x12\xb5\x08\x00\x92\xb5\x08\x00\xce\xb5\x08\x00"
+)
+
+
+_TABLE_73 = const(
+    b"\xdc\x99\xcd\x33\xea\xd0\x96\x53\xe5\x54\x0a\xdb"
+)
+
+
+_TABLE_74 = const(
+    b"\xff\xff\xff\x1f\x09\x00\x00\x20\x06\x00\x00\x20"
+)
+
+
+_TABLE_75 = const(
+    b"\xae\x7e\xe0\x7f\xcd\x7f\x00\x81\x4d\x7e\x69\x7f\x9b\x7f\x00\x81\xf8\x7f\x08\x80\x05\x80"
+    b"\x7b\x80\xee\x76\x97\x7d\x3c\x7e\x2b\x80\xfc\x79\x55\x7f\x9e\x7f\x6c\x80\x5f\x7b\xbf\x7f"
+    b"\xfd\x7f\x6c\x80\xa9\x81\x27\x7f\x31\x7f\x4e\x80\x8e\x83\x72\x80\xec\x7f\x77\x80\xd8\x84"
+    b"\xc3\x80\x3c\x80\x77\x80\xa1\x7e\x8c\x7f\x6e\x7f\xb4\x80\x4e\x7c\xc8\x7d\x24\x7e\x44\x80"
+    b"\x6e\x7e\xcd\x7e\xfb\x7e\xb4\x80\x32\x76\x89\x7d\xea\x7d\xa7\x80\x8f\x77\xa0\x7d\x2f\x7e"
+    b"\x7c\x80\xc7\x76\x02\x7d\x5a\x7d\xa7\x80\x80\x80\x77\x7e\x93\x7e\xda\x80\x74\x7e\x62\x7d"
+    b"\x41\x7d\x48\x80\x35\x81\xad\x7e\xa1\x7e\xda\x80\x42\x86\xfe\x82\xd7\x82\x4a\x80\xda\x80"
+    b"\xd3\x80\x0c\x81\x90\x80\xc2\x83\xe8\x81\xc5\x81\x69\x80\x2c\x80\x0b\x82\x1b\x82\xf4\x80"
+    b"\x86\x80\xb6\x81\xa7\x81\xf4\x80\x4b\x82\x1d\x82\x35\x82\x69\x80\xa8\x8d\x1b\x84\x5a\x83"
+    b"\x47\x80\x78\x87\xdf\x81\x69\x81\x4a\x80\xaf\x8b\x46\x83\x89\x82\x47\x80"
+)
+
+
+_TABLE_76 = const(
+    b"\x4c\x9d\x2f\x71\x2f\x71\x93\x56\xd9\xf3\x49\x35\x33\x89\x83\x38\xba\xbe"
+)
+
+
+_TABLE_77 = const(
+    b"\xca\xff\xff\x1f\x3f\x00\x00\x20\xfa\xff\xff\x1f"
+)
+
+
+_TABLE_78 = const(
+    b"\xd4\x7f\x4b\x82\x81\x7e\x5c\x80\xfd\x81\xfb\x7d\x11\x80\x25\x80\xcb\x7f\x40\x80\xf8\x7f"
+    b"\x2e\x80\x87\x86\xa3\x7c\xea\x7d\x3b\x80\x41\x7e\x38\x82\xa0\x7f\x40\x80\xcf\x7c\x15\x82"
+    b"\xb5\x80\x40\x80\x50\x87\xf8\x7a\x8f\x7e\x3b\x80\x98\x81\x81\x83\x72\x7c\x44\x80\xa2\x80"
+    b"\xbe\x82\xa3\x7d\x5c\x80\x27\x82\x11\x82\x13\x7d\x15\x80\xf8\x8a\xe6\x79\xd1\x7c\x00\x81"
+    b"\x5d\x86\x52\x7c\x41\x7e\x50\x80\xea\x86\xeb\x80\xa4\x7a\x19\x80\x18\x87\x0c\x7d\x3e\x7d"
+    b"\x50\x80\x31\x8b\x2c\x7f\xf4\x78\x18\x80\xcb\x8a\xa9\x79\x1b\x7d\x00\x81\x02\x91\x6c\x7c"
+    b"\xec\x76\x11\x80\x6b\x8a\x57\x7b\x2e\x7c\x45\x80\x86\x71\x35\x82\x51\x88\x3a\x80\x84\x7a"
+    b"\x39\x7e\xfe\x84\x1a\x80\xac\x76\x31\x82\xd1\x84\x47\x80\xdc\x71\x9b\x84\x66\x86\x63\x80"
+    b"\xcc\x74\xd4\x84\x3d\x84\x3f\x80\x46\x73\xa6\x81\x85\x87\x3a\x80\x4e\x72\x9a\x83\xce\x86"
+    b"\x63\x80\x3a\x7b\x91\x81\x27\x82\x1a\x80\x2f\x76\x9b\x83\x27\x84\x47\x80"
+)
+
+
+def score_0(features: array, scores: array) -> None:
+    _standardise(0, 0, features, _TABLE_0, 2, 8191, _FIRST)
+    _gaussians(0, 0, _FIRST, 2, _TABLE_1, _TABLE_2, _TABLE_3, _TABLE_3, 3, _TABLE_4, 3, 1, 2, 13, _TABLE_5, scores)
+
+
+def distance_0_0(features: array) -> int:
+    _standardise(0, 0, features, _TABLE_0, 2, 8191, _FIRST)
+    _affine(0, 0, _FIRST, 1, 1, _TABLE_6, _TABLE_7, 2, 11, 16383, _SECOND)
+    return _nearest(0, 0, _SECOND, 2, _TABLE_8, 27, 268435456)
+
+
+def distance_0_1(features: array) -> int:
+    _standardise(0, 0, features, _TABLE_0, 2, 8191, _FIRST)
+    _affine(0, 0, _FIRST, 2, 0, _TABLE_9, _TABLE_10, 2, 8, 16383, _SECOND)
+    return _nearest(0, 0, _SECOND, 2, _TABLE_11, 27, 268435456)
+
+
+def score_1(features: array, scores: array) -> None:
+    _standardise(0, 0, features, _TABLE_12, 3, 8191, _FIRST)
+    _gaussians(0, 0, _FIRST, 3, _TABLE_13, _TABLE_14, _TABLE_15, _TABLE_15, 6, _TABLE_16, 3, 1, 3, 13, _TABLE_17, scores)
+
+
+def distance_1_0(features: array) -> int:
+    _standardise(0, 0, features, _TABLE_12, 3, 8191, _FIRST)
+    _affine(0, 0, _FIRST, 1, 1, _TABLE_18, _TABLE_19, 3, 11, 16383, _SECOND)
+    return _nearest(0, 0, _SECOND, 3, _TABLE_20, 27, 268435456)
+
+
+def distance_1_1(features: array) -> int:
+    _standardise(0, 0, features, _TABLE_12, 3, 8191, _FIRST)
+    _affine(0, 0, _FIRST, 3, 0, _TABLE_21, _TABLE_22, 3, 7, 16383, _SECOND)
+    return _nearest(0, 0, _SECOND, 3, _TABLE_23, 27, 268435456)
+
+
+def score_2(features: array, scores: array) -> None:
+    _standardise(0, 0, features, _TABLE_24, 3, 8191, _FIRST)
+    _gaussians(0, 0, _FIRST, 3, _TABLE_13, _TABLE_25, _TABLE_26, _TABLE_26, 6, _TABLE_27, 3, 1, 3, 13, _TABLE_17, scores)
+
+
+def distance_2_0(features: array) -> int:
+    _standardise(0, 0, features, _TABLE_28, 3, 8191, _FIRST)
+    _affine(0, 0, _FIRST, 1, 1, _TABLE_29, _TABLE_30, 3, 11, 16383, _SECOND)
+    return _nearest(0, 0, _SECOND, 3, _TABLE_31, 27, 268435456)
+
+
+def distance_2_1(features: array) -> int:
+    _standardise(0, 0, features, _TABLE_28, 3, 8191, _FIRST)
+    _affine(0, 0, _FIRST, 3, 0, _TABLE_32, _TABLE_33, 3, 6, 16383, _SECOND)
+    return _nearest(0, 0, _SECOND, 3, _TABLE_34, 27, 268435456)
+
+
+def score_3(features: array, scores: array) -> None:
+    _standardise(0, 0, features, _TABLE_35, 3, 8191, _FIRST)
+    _gaussians(0, 0, _FIRST, 3, _TABLE_13, _TABLE_36, _TABLE_37, _TABLE_37, 6, _TABLE_38, 3, 1, 3, 13, _TABLE_17, scores)
+
+
+def distance_3_0(features: array) -> int:
+    _standardise(0, 0, features, _TABLE_39, 3, 8191, _FIRST)
+    _affine(0, 0, _FIRST, 1, 1, _TABLE_40, _TABLE_41, 3, 11, 16383, _SECOND)
+    return _nearest(0, 0, _SECOND, 3, _TABLE_42, 27, 268435456)
+
+
+def distance_3_1(features: array) -> int:
+    _standardise(0, 0, features, _TABLE_39, 3, 8191, _FIRST)
+    _affine(0, 0, _FIRST, 3, 0, _TABLE_43, _TABLE_44, 3, 7, 16383, _SECOND)
+    return _nearest(0, 0, _SECOND, 3, _TABLE_45, 27, 268435456)
+
+
+def score_4(features: array, scores: array) -> None:
+    _standardise(0, 0, features, _TABLE_46, 3, 8191, _FIRST)
+    _gaussians(0, 0, _FIRST, 3, _TABLE_13, _TABLE_47, _TABLE_48, _TABLE_48, 6, _TABLE_49, 3, 1, 3, 13, _TABLE_17, scores)
+
+
+def distance_4_0(features: array) -> int:
+    _standardise(0, 0, features, _TABLE_50, 3, 8191, _FIRST)
+    _affine(0, 0, _FIRST, 1, 1, _TABLE_51, _TABLE_52, 3, 11, 16383, _SECOND)
+    return _nearest(0, 0, _SECOND, 3, _TABLE_53, 27, 268435456)
+
+
+def distance_4_1(features: array) -> int:
+    _standardise(0, 0, features, _TABLE_50, 3, 8191, _FIRST)
+    _affine(0, 0, _FIRST, 3, 0, _TABLE_54, _TABLE_55, 3, 6, 16383, _SECOND)
+    return _nearest(0, 0, _SECOND, 3, _TABLE_56, 27, 268435456)
+
+
+def score_5(features: array, scores: array) -> None:
+    _standardise(0, 0, features, _TABLE_57, 3, 8191, _FIRST)
+    _gaussians(0, 0, _FIRST, 3, _TABLE_13, _TABLE_58, _TABLE_59, _TABLE_59, 6, _TABLE_60, 3, 1, 3, 13, _TABLE_17, scores)
+
+
+def distance_5_0(features: array) -> int:
+    _standardise(0, 0, features, _TABLE_61, 3, 8191, _FIRST)
+    _affine(0, 0, _FIRST, 1, 1, _TABLE_62, _TABLE_63, 3, 11, 16383, _SECOND)
+    return _nearest(0, 0, _SECOND, 3, _TABLE_64, 27, 268435456)
+
+
+def distance_5_1(features: array) -> int:
+    _standardise(0, 0, features, _TABLE_61, 3, 8191, _FIRST)
+    _affine(0, 0, _FIRST, 3, 0, _TABLE_65, _TABLE_66, 3, 7, 16383, _SECOND)
+    return _nearest(0, 0, _SECOND, 3, _TABLE_67, 27, 268435456)
+
+
+def score_6(features: array, scores: array) -> None:
+    _standardise(0, 0, features, _TABLE_68, 3, 8191, _FIRST)
+    _gaussians(0, 0, _FIRST, 3, _TABLE_13, _TABLE_69, _TABLE_70, _TABLE_70, 6, _TABLE_71, 3, 1, 3, 13, _TABLE_17, scores)
+
+
+def distance_6_0(features: array) -> int:
+    _standardise(0, 0, features, _TABLE_72, 3, 8191, _FIRST)
+    _affine(0, 0, _FIRST, 1, 1, _TABLE_73, _TABLE_74, 3, 11, 16383, _SECOND)
+    return _nearest(0, 0, _SECOND, 3, _TABLE_75, 27, 268435456)
+
+
+def distance_6_1(features: array) -> int:
+    _standardise(0, 0, features, _TABLE_72, 3, 8191, _FIRST)
+    _affine(0, 0, _FIRST, 3, 0, _TABLE_76, _TABLE_77, 3, 7, 16383, _SECOND)
+    return _nearest(0, 0, _SECOND, 3, _TABLE_78, 27, 268435456)
+
+
+Limits = namedtuple('Limits', ('floor_counts', 'ceiling_counts', 'stuck_frames', 'roughness'))
+Checkpoint = namedtuple('Checkpoint', ('rows', 'classifier', 'views', 'odour'))
+Scorer = namedtuple('Scorer', ('recipe', 'score', 'margins'))
+Recipe = namedtuple('Recipe', ('correction', 'statistics', 'windows', 'first_row', 'stop_row', 'logarithmic'))
+OdourCheck = namedtuple('OdourCheck', ('recipe', 'least_response', 'distances'))
+Distance = namedtuple('Distance', ('measure', 'limits'))
+Evidence = namedtuple('Evidence', ('unit', 'status', 'day', 'last_test', 'detected_percent', 'figures'))
+SelfTest = namedtuple('SelfTest', ('knots', 'digest'))
+
+
+INTERFACE = 4
+KIND = 'qda'
+CHANNELS = ('MQ2',)
+TIMING = (1000, 0, 30, 0)
+PROTOCOL = None
+LABELS = ('beef', 'chicken', 'pork')
+CLEAN = ()
+UNIT_COUNTS = False
+HEALTH = (Limits(floor_counts=2322, ceiling_counts=32567, stuck_frames=15, roughness=2807),)
+TEMPERATURE_DC = None
+HUMIDITY_DPCT = None
+BASELINE_COUNTS = None
+RESIDUE_PERMILLE = None
+HAAR_LEVEL = 0
+LAST_FRAME = 30
+ONSET = None
+BASELINE_ROWS = None
+FEATURE_CAPACITY = 3
+CHECKPOINTS = (
+    Checkpoint(
+        rows=5,
+        classifier=Scorer(
+            recipe=Recipe(
+                correction=0,
+                statistics=1,
+                windows=2,
+                first_row=3,
+                stop_row=5,
+                logarithmic=1,
+            ),
+            score=score_0,
+            margins=(536870912, 536870912, 536870912),
+        ),
+        views=None,
+        odour=OdourCheck(
+            recipe=Recipe(
+                correction=0,
+                statistics=1,
+                windows=2,
+                first_row=3,
+                stop_row=5,
+                logarithmic=1,
+            ),
+            least_response=0,
+            distances=(
+                Distance(measure=distance_0_0, limits=(1969834, 1969834, 1969834)),
+                Distance(measure=distance_0_1, limits=(301108, 301108, 301108)),
+            ),
+        ),
+    ),
+    Checkpoint(
+        rows=6,
+        classifier=Scorer(
+            recipe=Recipe(
+                correction=0,
+                statistics=1,
+                windows=3,
+                first_row=3,
+                stop_row=6,
+                logarithmic=1,
+            ),
+            score=score_1,
+            margins=(536870912, 536870912, 536870912),
+        ),
+        views=None,
+        odour=OdourCheck(
+            recipe=Recipe(
+                correction=0,
+                statistics=1,
+                windows=3,
+                first_row=3,
+                stop_row=6,
+                logarithmic=1,
+            ),
+            least_response=0,
+            distances=(
+                Distance(measure=distance_1_0, limits=(3083716, 3083716, 3083716)),
+                Distance(measure=distance_1_1, limits=(2095681, 2095681, 2095681)),
+            ),
+        ),
+    ),
+    Checkpoint(
+        rows=7,
+        classifier=Scorer(
+            recipe=Recipe(
+                correction=0,
+                statistics=1,
+                windows=3,
+                first_row=3,
+                stop_row=7,
+                logarithmic=1,
+            ),
+            score=score_2,
+            margins=(536870912, 536870912, 19210),
+        ),
+        views=None,
+        odour=OdourCheck(
+            recipe=Recipe(
+                correction=0,
+                statistics=1,
+                windows=3,
+                first_row=4,
+                stop_row=7,
+                logarithmic=1,
+            ),
+            least_response=0,
+            distances=(
+                Distance(measure=distance_2_0, limits=(2808603, 2808603, 2808603)),
+                Distance(measure=distance_2_1, limits=(2406718, 2406718, 2406718)),
+            ),
+        ),
+    ),
+    Checkpoint(
+        rows=10,
+        classifier=Scorer(
+            recipe=Recipe(
+                correction=0,
+                statistics=1,
+                windows=3,
+                first_row=3,
+                stop_row=10,
+                logarithmic=1,
+            ),
+            score=score_3,
+            margins=(536870912, 536870912, 22118),
+        ),
+        views=None,
+        odour=OdourCheck(
+            recipe=Recipe(
+                correction=0,
+                statistics=1,
+                windows=3,
+                first_row=4,
+                stop_row=10,
+                logarithmic=1,
+            ),
+            least_response=0,
+            distances=(
+                Distance(measure=distance_3_0, limits=(2705979, 2705979, 2705979)),
+                Distance(measure=distance_3_1, limits=(1978693, 1978693, 1978693)),
+            ),
+        ),
+    ),
+    Checkpoint(
+        rows=13,
+        classifier=Scorer(
+            recipe=Recipe(
+                correction=0,
+                statistics=1,
+                windows=3,
+                first_row=3,
+                stop_row=13,
+                logarithmic=1,
+            ),
+            score=score_4,
+            margins=(536870912, 536870912, 20364),
+        ),
+        views=None,
+        odour=OdourCheck(
+            recipe=Recipe(
+                correction=0,
+                statistics=1,
+                windows=3,
+                first_row=5,
+                stop_row=13,
+                logarithmic=1,
+            ),
+            least_response=0,
+            distances=(
+                Distance(measure=distance_4_0, limits=(2715825, 2715825, 2715825)),
+                Distance(measure=distance_4_1, limits=(1754576, 1754576, 1754576)),
+            ),
+        ),
+    ),
+    Checkpoint(
+        rows=18,
+        classifier=Scorer(
+            recipe=Recipe(
+                correction=0,
+                statistics=1,
+                windows=3,
+                first_row=3,
+                stop_row=18,
+                logarithmic=1,
+            ),
+            score=score_5,
+            margins=(536870912, 536870912, 15097),
+        ),
+        views=None,
+        odour=OdourCheck(
+            recipe=Recipe(
+                correction=0,
+                statistics=1,
+                windows=3,
+                first_row=6,
+                stop_row=18,
+                logarithmic=1,
+            ),
+            least_response=0,
+            distances=(
+                Distance(measure=distance_5_0, limits=(3581715, 3581715, 3581715)),
+                Distance(measure=distance_5_1, limits=(1829825, 1829825, 1829825)),
+            ),
+        ),
+    ),
+    Checkpoint(
+        rows=30,
+        classifier=Scorer(
+            recipe=Recipe(
+                correction=0,
+                statistics=1,
+                windows=3,
+                first_row=3,
+                stop_row=30,
+                logarithmic=1,
+            ),
+            score=score_6,
+            margins=(536870912, 536870912, 6502),
+        ),
+        views=None,
+        odour=OdourCheck(
+            recipe=Recipe(
+                correction=0,
+                statistics=1,
+                windows=3,
+                first_row=9,
+                stop_row=30,
+                logarithmic=1,
+            ),
+            least_response=0,
+            distances=(
+                Distance(measure=distance_6_0, limits=(2797927, 2797927, 2797927)),
+                Distance(measure=distance_6_1, limits=(1125244, 1125244, 1125244)),
+            ),
+        ),
+    ),
+)
+IDENTITY = 'd59b50af02e8'
+STATUS = 'provisional'
+FINDS = None
+EVIDENCE = (
+    Evidence(
+        unit='rig',
+        status='trial',
+        day=None,
+        last_test=0,
+        detected_percent=None,
+        figures=(27, 148, 776, None, None),
+    ),
+)
+SELF_TEST = (
+    SelfTest(knots=b'\xcf%\xa9)_-\xf6.\xd30@2\xcb2i3\xed354\x834\xb94', digest=10785628),
+    SelfTest(knots=b'\x00\x00\xff\x7f\x00\x00', digest=552419745),
+)
