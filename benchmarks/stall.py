@@ -1,30 +1,39 @@
-"""Simulated meats in random order, each tested as soon as the unit is ready.
+"""Simulated meats, each tested as soon as the unit is ready, and the time that recording takes.
 
-python -m benchmarks.stall [--tests 1000] [--seed 0]
+python -m benchmarks.stall [PART ...] [--tests 1000] [--seed 0]
 """
 
 import argparse
 import sys
 import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from benchmarks.soak import TESTS_A_DAY, Soak
-from meatnose.boards import Board, load_board
-from meatnose.commands.console import print_table, progress
-from meatnose.model import Model
-from meatnose.simulator.demo import MEATS, Demo, judge
+from benchmarks.bare_unit import BareUnit, Timed
+from benchmarks.controls import fitted
+from benchmarks.soak import Soak
+from meatnose.agent.day import Day
+from meatnose.agent.record import record
+from meatnose.api import TrainOptions, load_dataset, train
+from meatnose.boards import load_board, with_protocol
+from meatnose.boards.protocol import QUICK
+from meatnose.field.shares import known_pork_percent
+from meatnose.link.connection import connect
+from meatnose.model.features import Counts
+from meatnose.simulator.demo import BLANKS_A_DAY, DAYS, MEATS, SPECIMENS_A_DAY, Demo
 from meatnose.simulator.disturbance import UNDISTURBED, Disturbance
-from meatnose.simulator.replay import as_prediction
+from meatnose.simulator.operator import Operator
+from meatnose.simulator.recordings import simulate_dataset
 from meatnose.simulator.unit import SimulatedUnit
 
-TESTS_AN_HOUR = 40
-MEDIAN_WAIT_S = 15
-DECIDED_SHARE = 0.9
-# To put the meat in a chamber or take it out, and again to reach the button.
-HANDLING_S = 3
+if TYPE_CHECKING:
+    from meatnose_firmware.screening.interface import Model as Module
 
 RECOVERIES = {
     "default": UNDISTURBED,
@@ -32,97 +41,220 @@ RECOVERIES = {
     "three pools": Disturbance(three_pools=True),
     "harsh": Disturbance(harsh=True),
 }
+PAIRS = (("pork", "beef"), ("beef", "pork10"), ("pork", "pork10"))
+ODOURS = ("coffee", "tea")
+MODELS = 4
+TESTS_A_DAY = 50
+# To put the meat in a chamber or take it out, and again to reach the button.
+HANDLING_S = 3
+
+# The default's targets. docs/figures.md says which of the others are not met.
+TESTS_AN_HOUR = 60
+MEDIAN_WAIT_S = 10
+DECIDED_SHARE = 0.9
+RECORDING_DAY_MINUTES = 75
+
+Tests = list[tuple[str, Timed]]
 
 
-class Figures(NamedTuple):
+@dataclass(frozen=True)
+class Options:
     tests: int
-    tests_an_hour: float
-    slowest_day_an_hour: float
-    median_wait_s: float
-    decided_share: float
-    wrong: int
-    lost_frames: int
-    lost_rows: int
-    faults: int
+    seed: int
 
-    @property
-    def is_sound(self) -> bool:
-        return not (self.wrong or self.lost_frames or self.lost_rows or self.faults)
+    def meats(self, count: int, day: int) -> list[str]:
+        return list(map(str, np.random.default_rng([self.seed, day]).choice(MEATS, count)))
 
-    @property
-    def is_quick(self) -> bool:
-        return (
-            self.tests_an_hour >= TESTS_AN_HOUR
-            and self.median_wait_s <= MEDIAN_WAIT_S
-            and self.decided_share >= DECIDED_SHARE
+
+def report(name: str, tests: Tests, must_be_quick: bool = False) -> bool:
+    """Print one row. True if it meets its targets."""
+    an_hour = 3600 / np.mean([each.cycle_s for _, each in tests])
+    median_s = np.median([each.wait_s for _, each in tests])
+    decided = np.mean([each.said is not None for _, each in tests])
+    wrong = Counter(
+        meat for meat, each in tests if each.said not in (None, bool(known_pork_percent(meat)))
+    )
+    reasons = Counter(each.reason for _, each in tests if each.reason)
+    print(
+        f"{name}: {len(tests)} tests, {an_hour:.1f} an hour, median {median_s:.1f} s, "
+        f"{decided:.1%} decided, wrong {dict(wrong) or 'none'}, undecided {dict(reasons)}",
+        flush=True,
+    )
+    is_quick = an_hour >= TESTS_AN_HOUR and median_s <= MEDIAN_WAIT_S and decided >= DECIDED_SHARE
+    return not wrong and bool(is_quick or not must_be_quick)
+
+
+@cache
+def module_for(law: str, seed: int, protocol: str) -> "Module":
+    """From the demo's plan, recorded under this law of recovery."""
+    with tempfile.TemporaryDirectory() as folder:
+        dataset = simulate_dataset(
+            Path(folder),
+            MEATS,
+            days=DAYS,
+            specimens=SPECIMENS_A_DAY,
+            air_blanks=BLANKS_A_DAY,
+            timing=with_protocol(load_board("pico"), protocol).protocol.timing,
+            protocol=protocol,
+            seed=seed,
+            disturbance=RECOVERIES[law],
         )
-
-    def row(self) -> tuple[str | int, ...]:
-        return (
-            self.tests,
-            f"{self.tests_an_hour:.1f}",
-            f"{self.slowest_day_an_hour:.1f}",
-            f"{self.median_wait_s:.1f} s",
-            f"{self.decided_share:.1%}",
-            self.wrong,
-            self.lost_frames + self.lost_rows,
-            self.faults,
-        )
+        return fitted(dataset, TrainOptions())[1]
 
 
-def demo_model(folder: Path, board: Board) -> Model:
-    with SimulatedUnit(folder / "unit", board) as unit:
-        demo = Demo(folder, unit)
-        return demo.train(demo.record())
+def morning(law: str, day: int, options: Options, protocol: str = QUICK) -> BareUnit:
+    """The models take turns from day to day."""
+    seed = MODELS * options.seed + day % MODELS
+    unit = BareUnit(module_for(law, seed, protocol), seed, day, RECOVERIES[law])
+    unit.control()
+    return unit
 
 
-def queue(board: Board, model: Model, disturbance: Disturbance, meats: list[str]) -> Figures:
-    with tempfile.TemporaryDirectory() as state, SimulatedUnit(Path(state), board) as unit:
-        unit.provision(model)
-        unit.disturbance = disturbance
-        run = Soak(unit)
-        run.operator.handling_s = HANDLING_S
-        run.operator.wait_until_idle()
-        with progress("Testing", len(meats)) as advance:
+def mixed(law: str, count: int, options: Options, protocol: str = QUICK) -> Tests:
+    tests = []
+    for day in range(max(1, count // TESTS_A_DAY)):
+        unit = morning(law, day, options, protocol)
+        tests += [(meat, unit.test(meat)) for meat in options.meats(TESTS_A_DAY, day)]
+    return tests
+
+
+def under(law: str) -> Callable[[Options], Iterator[bool]]:
+    def rows(options: Options) -> Iterator[bool]:
+        yield report(f"{law}, mixed", mixed(law, options.tests, options), law == "default")
+        for number, pair in enumerate(PAIRS, 1):
+            tests = []
+            for day in range(100 * number, 100 * number + MODELS):
+                unit = morning(law, day, options)
+                meats = pair * max(1, options.tests // 10 // MODELS)
+                tests += [(meat, unit.test(meat)) for meat in meats]
+            yield report(f"{law}, {' and '.join(pair)} in turn", tests)
+
+    return rows
+
+
+def long_protocol(options: Options) -> Iterator[bool]:
+    for law in ("default", "slow tail"):
+        yield report(f"flow, {law}", mixed(law, options.tests // 5, options, "flow"))
+
+
+def faulty_channel(options: Options) -> Iterator[bool]:
+    """Each fault comes on each channel, after the morning's control."""
+
+    def disturbed(field: str, factor: float) -> Callable[[BareUnit, int], None]:
+        def change(unit: BareUnit, channel: int) -> None:
+            unit.sensors.disturb(replace(UNDISTURBED, **{field: {channel: factor}}))  # type: ignore[arg-type]
+
+        return change
+
+    def wandering(unit: BareUnit, channel: int) -> None:
+        """It feigns a tail, or hides one."""
+        random = np.random.default_rng([options.seed, channel])
+
+        def spoil(counts: Counts) -> Counts:
+            counts[:, channel] = counts[:, channel] * np.linspace(
+                *random.normal(1, 0.02, 2), len(counts)
+            )
+            return counts
+
+        unit.spoil = spoil
+
+    faults = [
+        *(disturbed("sensitivity", factor) for factor in (0, 0.7, 1.4)),
+        *(disturbed("gain", factor) for factor in (0.85, 1.15)),
+        wandering,
+    ]
+    tests = []
+    for day, (channel, number) in enumerate(np.ndindex(8, len(faults)), 1000):
+        unit = morning("default", day, options)
+        faults[number](unit, channel)
+        tests += [(meat, unit.test(meat)) for meat in ("pork", "pork10", "beef", "pork10", "beef")]
+    yield report("one faulty channel", tests)
+
+
+def whole_unit(options: Options) -> Iterator[bool]:
+    """The firmware under MicroPython, with the demo's model."""
+    for name in ("pico", "pico-chamber"):
+        board = with_protocol(load_board(name), QUICK)
+        with tempfile.TemporaryDirectory() as out, SimulatedUnit(Path(out, "unit"), board) as unit:
+            demo = Demo(Path(out), unit)
+            model = demo.train(demo.record())
+            unit.provision(model)
+            run = Soak(unit, model.card.control_labels)
+            run.operator.handling_s = HANDLING_S
+            run.operator.wait_until_idle()
+            meats = options.meats(TESTS_A_DAY, 0)
             for meat in meats:
                 run.test(meat)
-                advance()
-        lost_rows = run.rows_lost()
-    marks = [judge(as_prediction("", *each)) for each in zip(meats, run.verdicts, strict=True)]
-    days_s = np.split(np.array(run.cycles_s), range(TESTS_A_DAY, len(meats), TESTS_A_DAY))
-    return Figures(
-        len(meats),
-        3600 / float(np.mean(run.cycles_s)),
-        3600 / max(float(each.mean()) for each in days_s),
-        float(np.median(run.waits_s)),
-        1 - marks.count("no answer") / len(meats),
-        marks.count("WRONG"),
-        run.lost_frames,
-        lost_rows,
-        len(run.faults),
-    )
+            lost = run.lost_frames + run.rows_lost() + len(run.faults)
+        timed = (
+            Timed(verdict["adulterated"], verdict["reason"], wait_s, cycle_s)
+            for verdict, wait_s, cycle_s in zip(
+                run.verdicts, run.waits_s[-len(meats) :], run.cycles_s, strict=True
+            )
+        )
+        yield report(f"whole {name}", list(zip(meats, timed, strict=True)), name == "pico")
+        print(f"  lost frames, lost rows and faults: {lost}")
+        yield not lost
+
+
+def recorded_minutes(operator: Operator, out: Path, labels: Sequence[str], each: int) -> float:
+    """By `record`, with its blanks, on the unit's own clock."""
+    operator.wait_until_idle()
+    began_s = operator.unit.time_s
+    with operator.in_background(), connect(operator.unit.port) as connection:
+        record(connection, out, Day("monday", labels, {}, each, None, prompts=False))
+    return (operator.unit.time_s - began_s) / 60
+
+
+def recording(options: Options) -> Iterator[bool]:
+    board = with_protocol(load_board("pico"), QUICK)
+    with tempfile.TemporaryDirectory() as out, SimulatedUnit(Path(out, "unit"), board) as unit:
+        unit.provision()
+        minutes = recorded_minutes(Operator(unit), Path(out, "days"), ("beef", "pork"), 20)
+    print(f"a day of 40 specimens and their blanks: {minutes:.0f} minutes")
+    yield minutes <= RECORDING_DAY_MINUTES
+
+
+def kitchen(options: Options) -> Iterator[bool]:
+    board = with_protocol(load_board("pico-breadboard"), QUICK)
+    with (
+        tempfile.TemporaryDirectory() as out,
+        SimulatedUnit(Path(out, "unit"), board, seed=options.seed) as unit,
+    ):
+        unit.provision()
+        operator = Operator(unit)
+        minutes = recorded_minutes(operator, Path(out, "days"), ODOURS, 15)
+        unit.provision(train(load_dataset(Path(out, "days")), Path(out, "model")))
+        said = Counter[str]()
+        for odour in np.random.default_rng(options.seed).choice(ODOURS, 20).tolist():
+            verdict = operator.test(odour)
+            is_right = verdict["predicted"] == odour
+            said[verdict["reason"] or ("right" if is_right else "wrong")] += 1
+    print(f"{' and '.join(ODOURS)} on the breadboard, after {minutes:.0f} minutes: {dict(said)}")
+    yield bool(said["right"]) and not said["wrong"]
+
+
+PARTS = {law.replace(" ", "-"): under(law) for law in RECOVERIES} | {
+    "flow": long_protocol,
+    "faulty": faulty_channel,
+    "whole": whole_unit,
+    "recording": recording,
+    "kitchen": kitchen,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"Of {', '.join(PARTS)}.")
     parser.add_argument("--tests", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=0, help="Of the order of the meats.")
-    options = parser.parse_args()
-    meats = np.random.default_rng(options.seed).choice(MEATS, options.tests).tolist()
-
-    results = {}
-    # No target rests on the chamber, whose tests take longer to simulate.
-    for name, its_meats in (("pico", meats), ("pico-chamber", meats[: 3 * TESTS_A_DAY])):
-        board = load_board(name)
-        with tempfile.TemporaryDirectory() as folder:
-            model = demo_model(Path(folder), board)
-        results[name] = queue(board, model, UNDISTURBED, its_meats)
-        results[f"{name}, slow tail"] = queue(board, model, RECOVERIES["slow tail"], its_meats)
-
-    headings = ("Tests", "An hour", "Worst day", "Median", "Decided", "Wrong", "Lost", "Faults")
-    print_table(("Simulated", *headings), ((name, *each.row()) for name, each in results.items()))
-    print("The median is from press to verdict. Frames and log rows can be lost.")
-    if not results["pico"].is_quick or not all(each.is_sound for each in results.values()):
+    parser.add_argument("--seed", type=int, default=0)
+    given = parser.parse_args()
+    if unknown := set(given.parts) - PARTS.keys():
+        parser.error(f"there is no part {min(unknown)}")
+    options = Options(given.tests, given.seed)
+    print("All of this is simulated. The median is from the press to the verdict.")
+    met = [each for part in given.parts or PARTS for each in PARTS[part](options)]
+    if not all(met):
         sys.exit("A target was missed.")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.pico.bench import CYCLES_PER_MS, Bench, Cost
 from benchmarks.pico.figure import Figure
 from meatnose.api import train
-from meatnose.boards import Board, load_board
+from meatnose.boards import Board, board_for_model, load_board
 from meatnose.boards.chips import CHIPS
 from meatnose.model import Model
 from meatnose.model.inputs import Climate
@@ -54,6 +54,7 @@ def _with_model(bench: Bench, model: Model, scratch: Path) -> Iterator[Figure]:
     yield Figure(f"The whole unit, with {kind}", len(module.CHECKPOINTS), "checkpoints")
     specimens = _specimens(model, scratch / "tests", _SAMPLES)
     board = Board.model_validate(load_board("pico").model_dump() | {"warm_up_s": 0})
+    board = board_for_model(board, module.PROTOCOL, module.TIMING)
     flash = provisioned_flash(board, model)
     with Unit(board) as unit:
         if labels := model.card.control_labels:
@@ -91,7 +92,9 @@ def _with_model(bench: Bench, model: Model, scratch: Path) -> Iterator[Figure]:
 
 def _specimens(model: Model, folder: Path, samples: Sequence[str]) -> list[Specimen]:
     """One of each, in this order, from a day that the model has not seen."""
-    dataset = simulate_dataset(folder, samples, days=1, specimens=1, first_day=DAYS + 1)
+    dataset = simulate_dataset(
+        folder, samples, days=1, specimens=1, first_day=DAYS + 1, timing=model.module.TIMING
+    )
     recordings = sorted(dataset.recordings, key=lambda each: samples.index(each.label))
     inputs = (model.inputs(dataset, each) for each in recordings)
     return [Specimen(counts.tolist(), climate) for counts, climate in inputs]

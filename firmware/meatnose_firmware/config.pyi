@@ -10,6 +10,7 @@ class Protocol(TypedDict):
     name: str
     period_ms: int
     operator: bool
+    queue: bool
     delay: Phase
     sample: Phase
     purge: Phase

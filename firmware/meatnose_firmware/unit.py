@@ -4,8 +4,7 @@ import machine
 
 from meatnose_firmware.condition import distrust
 from meatnose_firmware.condition.airflow import Airflow
-from meatnose_firmware.condition.readiness import Readiness
-from meatnose_firmware.condition.settling import RESIDUE_PERMILLE
+from meatnose_firmware.condition.readiness import Readiness, settling_for
 from meatnose_firmware.condition.trial import LIFE_DAYS, LIFE_TESTS, evidence_on, trial_reason
 from meatnose_firmware.drivers.clock import Clock
 from meatnose_firmware.log.store import Log
@@ -63,15 +62,14 @@ class Unit:
         label_bytes += len(self.model.FINDS or "") if self.model else 0
         self.log = Log(label_bytes, 2 * len(self.screening.trace.values), feed)
         self.clock = Clock(hardware.clock, self.log.remembered_time_s)
-        residues = self.by_channel(self.model.RESIDUE_PERMILLE if self.model else None)
         self.readiness = Readiness(
-            [
-                (residue or RESIDUE_PERMILLE) if is_used else 0
-                for residue, is_used in zip(residues, self.used)
-            ],
+            settling_for(self.model, self.channels),
+            self.used,
             config["warm_up_s"],
             config["settle"],
         )
+        # A model of rested recordings must never be offered a test on a recording's tail.
+        self.records_in_a_queue = protocol["queue"] and bool(not self.model or self.model.RESIDUE)
         self.workday = Workday(self.model, self.log, self.clock)
         self.airflow = Airflow(protocol)
         self.keeps_air_flowing = config["settle"] and bool(self.screening.spare_frames)

@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from array import array
     from collections.abc import Sequence
 
+    from meatnose_firmware.screening.interface import Model
+
+# For a model that does not say how much of the last sample it tolerates.
+_RESIDUE_PERMILLE = const(7)
 # Between tests a unit takes one frame a second, so these seconds are counts of frames.
 PERIOD_MS = const(1000)
 # A fault is over after this many good frames. Noise may take nearly as many to show again.
@@ -29,6 +33,23 @@ def plain_health(period_ms: int, checked: "Sequence[object]") -> Health:
     return Health([default_limits(period_ms) if each else UNCHECKED for each in checked])
 
 
+def settling_for(model: "Model | None", channels: "Sequence[str]") -> Settling:
+    """A channel that the model does not read does not count."""
+    if not model:
+        return Settling([_RESIDUE_PERMILLE] * len(channels))
+
+    def by_channel(values: "Sequence[int]") -> list[int]:
+        named = dict(zip(model.CHANNELS, values))
+        return [named.get(name, 0) for name in channels]
+
+    permille = by_channel(model.RESIDUE_PERMILLE or [_RESIDUE_PERMILLE] * len(channels))
+    if not model.RESIDUE:
+        return Settling(permille)
+    from meatnose_firmware.condition.queue import QueueSettling
+
+    return QueueSettling(permille, by_channel(model.RESIDUE.ready_falls), model.RESIDUE.span_s)
+
+
 class Readiness:
     """`reason` and `channel` describe the state FAULT.
 
@@ -36,20 +57,19 @@ class Readiness:
     not read that channel.
     """
 
-    def __init__(self, residue_permille: "Sequence[int]", warm_up_s: int, settle: bool) -> None:
-        """Without `settle`, only the battery, the bus and the warm-up hold a test back.
-
-        The residue of a channel that is not used is 0.
-        """
+    def __init__(
+        self, settling: Settling, used: "Sequence[bool]", warm_up_s: int, settle: bool
+    ) -> None:
+        """Without `settle`, only the battery, the bus and the warm-up hold a test back."""
         self.state = states.WARMING_UP
         self.reason: str | None = None
         self.channel: int | None = None
         self.warm_up_s = warm_up_s
         self.heated_s = 0
-        self.settling = Settling(residue_permille)
+        self.settling = settling
         # A model's own limits are for the protocol's pace, and for air that moves.
-        self._health = plain_health(PERIOD_MS, residue_permille)
-        unused = [not each for each in residue_permille]
+        self._health = plain_health(PERIOD_MS, used)
+        unused = [not each for each in used]
         self._unused_health = plain_health(PERIOD_MS, unused) if any(unused) else None
         self.unused_fault: tuple[str, int] | None = None
         self._unused_frames = self._steady_s = 0

@@ -8,8 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-# For a model that does not say how much of the last sample it tolerates.
-RESIDUE_PERMILLE = const(7)
+    from meatnose_firmware.screening.screening import Screening
 
 # Steady: from one block of readings to the next, no mean moves by more than this.
 _BLOCK_READINGS = const(30)
@@ -27,8 +26,14 @@ _LEVEL_READINGS = const(4)
 # The levels of about the last minute are kept.
 _SNAPSHOTS = const(16)
 _SNAPSHOT_READINGS = const(4)
-# A decay is measured over two spans of up to this many readings.
-_SPAN_READINGS = const(16)
+
+
+def queue_purge_s(test: int) -> int:
+    """How long a queue's recording is purged, before the next one's delay.
+
+    Steps of 41 in 66 are near the golden ratio, so any few tests in a row cover 4 to 69 s evenly.
+    """
+    return 4 + 41 * test % 66
 
 
 class Settling:
@@ -43,7 +48,7 @@ class Settling:
             array("I", bytes(4 * count)) for _ in range(4)
         )
         self._snapshots = array("I", bytes(4 * count * _SNAPSHOTS))
-        self._block_readings = self._purge_readings = 0
+        self._block_readings = self._purge_readings = self._planned_readings = 0
         self.start_afresh()
 
     def start_afresh(self) -> None:
@@ -71,7 +76,9 @@ class Settling:
             risen += frame[channel] * _LEVEL_READINGS - baseline > _limit(baseline, _ODOUR_PERMILLE)
         return risen >= min(2, len(self._channels))
 
-    def begin_recovery(self) -> None:
+    def begin_recovery(self, planned_s: int = 0) -> None:
+        """With `planned_s` the purge takes that long, whatever is left."""
+        self._planned_readings = planned_s
         self.drifting_channel = self._channels[0]
         self._readings_to_recover = _RECOVERED_READINGS
         self._purge_readings = 0
@@ -85,7 +92,10 @@ class Settling:
 
         self._purge_readings += 1
         self._take_snapshot()
-        if self._readings_to_recover:
+        if self._planned_readings:
+            if self._purge_readings >= self._planned_readings:
+                self._planned_readings = self._readings_to_recover = 0
+        elif self._readings_to_recover:
             is_clean = self._purge_readings >= _LEAST_PURGE_READINGS and self._is_clean()
             self._readings_to_recover = (
                 self._readings_to_recover - 1 if is_clean else _RECOVERED_READINGS
@@ -95,26 +105,9 @@ class Settling:
         if self._block_readings == _BLOCK_READINGS:
             self._compare_blocks()
 
-    def residue(self, channel: int, flowed_s: int) -> tuple[int, int]:
-        """The counts that an exponential decay has still to fall, and its time constant in ms.
-
-        It is judged from the last two thirds of the `flowed_s` for which clean air has flowed.
-        """
-        now = self._purge_readings
-        span = min(flowed_s // 3, _SPAN_READINGS) // _SNAPSHOT_READINGS * _SNAPSHOT_READINGS
-        last, middle, first = (
-            self._snapshots[self._snapshot_at(now - n * span) + channel] for n in range(3)
-        )
-        earlier, later = first - middle, middle - last
-        if not 0 < later < earlier:
-            return 0, 0
-        time_constant_ms = 500 * span * (earlier + later) // (earlier - later)
-        # A snapshot is a few readings old, and a level lags behind its readings.
-        age_ms = 1000 * (now % _SNAPSHOT_READINGS + _LEVEL_READINGS - 1)
-        left = later * later // (earlier - later) * time_constant_ms // (time_constant_ms + age_ms)
-        # Recovered sensors hold little more than is tolerated, so the rest would be drift.
-        most = _limit(last, 2 * self._residue_permille[channel])
-        return min(left, most) // _LEVEL_READINGS, time_constant_ms
+    def cut_delay(self, screening: "Screening", flowed_s: int, period_ms: int) -> None:
+        """Call it before a test. The seconds for which clean air has flowed count as delay."""
+        screening.shorten_delay(1000 * flowed_s // period_ms)
 
     def _take_snapshot(self) -> None:
         if not self._purge_readings % _SNAPSHOT_READINGS:

@@ -6,7 +6,7 @@ from micropython import const
 
 from meatnose_firmware import states
 from meatnose_firmware.condition.readiness import PERIOD_MS, plain_health
-from meatnose_firmware.condition.tail import Tail
+from meatnose_firmware.condition.settling import queue_purge_s
 from meatnose_firmware.drivers.button import LONG, SHORT
 from meatnose_firmware.states import DELAY, INSERT, PURGE, REMOVE, SAMPLE
 
@@ -39,7 +39,6 @@ class Cycle:
         self._reporter = reporter
         self._period_ms = unit.timing[0]
         self._frames_a_second = max(1, PERIOD_MS // self._period_ms)
-        self._tail = Tail(len(unit.channels))
         self._label: str | None = None
         self._report: Callable[[str], None] = reporter.report_verdict
 
@@ -50,14 +49,14 @@ class Cycle:
         unit.busy = True
         settling, has_operator = unit.readiness.settling, unit.protocol["operator"]
         self._begin(control)
-        self._record(DELAY, unit.screening.delay_frames)
+        self._record(DELAY, self._delay_frames)
         if not self._stopped:
             settling.keep_baseline()
             inserted = has_operator and self._await_sample()
             self._record(SAMPLE, unit.timing[2])
             if inserted:
                 self._await_removal()
-            settling.begin_recovery()
+            settling.begin_recovery(queue_purge_s(self._test) if self._in_a_queue else 0)
             self._record(PURGE, unit.timing[3])
         self._finish()
         unit.busy = unit.abort_asked = False
@@ -68,6 +67,7 @@ class Cycle:
         self._label, specimen, day = unit.order or (None, None, None)
         self._for_host = unit.order is not None
         self._judged = bool(unit.model) and not self._for_host
+        self._in_a_queue = self._for_host and unit.records_in_a_queue
         self._stopped = self._aborted = False
         self._fault: str | None = None
         self._faulty_channel: int | None = None
@@ -83,15 +83,15 @@ class Cycle:
         hardware.measure_climate()
         self._test = self._reporter.open_test(control)
         flowed_s = unit.airflow.flowed_s if self._judged else 0
-        unit.screening.shorten_delay(1000 * flowed_s // self._period_ms)
-        self._tail.start(unit.readiness.settling, flowed_s, self._period_ms)
+        unit.readiness.settling.cut_delay(unit.screening, flowed_s, self._period_ms)
+        self._delay_frames = unit.screening.delay_frames - unit.screening.frames
         self._link.send(
             "begin",
             {
                 "test": self._test,
                 "temperature_dc": hardware.temperature_dc,
                 "humidity_dpct": hardware.humidity_dpct,
-                "delay_frames": unit.screening.delay_frames,
+                "delay_frames": self._delay_frames,
                 "label": self._label,
                 "specimen": specimen,
                 "day": day,
@@ -134,7 +134,7 @@ class Cycle:
         health = self._health
         if self._for_host:
             health.push(hardware.frame)
-        elif screening.push(self._tail.subtract(hardware.frame)):
+        elif screening.push(hardware.frame):
             self._report_verdict(state)
         if health.reason:
             unit.readiness.report(health.reason, health.channel)
@@ -175,10 +175,11 @@ class Cycle:
         """True once the odour or the operator's press says that the sample is in.
 
         The odour does not wait for the press. The delay's outputs stay on, so nothing else moves
-        the sensors. For a model that looks for the onset the delay goes on; other runs pause.
+        the sensors. The delay goes on for a model that looks for the onset, and for a queue's
+        recording, whose sensors are still falling. Other runs pause.
         """
         unit = self._unit
-        prolongs = self._judged and unit.screening.finds_onset
+        prolongs = unit.screening.finds_onset if self._judged else self._in_a_queue
         period_ms = self._period_ms if prolongs else min(self._period_ms, _SNIFF_MS)
         self._enter(INSERT)
         if not prolongs:
@@ -190,7 +191,8 @@ class Cycle:
                     break
                 continue
             if prolongs:
-                unit.screening.prolong_delay()
+                if self._judged:
+                    unit.screening.prolong_delay()
                 self._take_frame(INSERT)
             else:
                 self._read(INSERT)
@@ -242,7 +244,7 @@ class Cycle:
             else:
                 self._reporter.log_stop()
         unit.log.survey()
-        unit.airflow.restart(self._judged and unit.keeps_air_flowing)
+        unit.airflow.restart(unit.keeps_air_flowing if self._judged else self._in_a_queue)
         self._link.send(
             "end",
             {

@@ -58,6 +58,14 @@ class Controls(NamedTuple):
     midpoint: bytes  # the mean features of those two labels in training, as 16-bit words
     air_weights: tuple[int, ...]
 
+class Residue(NamedTuple):
+    span_rows: int  # a fall is measured between two such spans of clean air
+    span_s: int
+    bend: int  # how far a fall is moved towards its root, in 256ths
+    left: bytes  # by aligned row and channel, the residue over the fall, as 16-bit words
+    ready_falls: tuple[int, ...]
+    steepest_falls: tuple[int, ...]
+
 class Evidence(NamedTuple):
     unit: str
     status: str  # "validated", "calibrated" or "trial"
@@ -92,6 +100,7 @@ class Model(Protocol):
     HUMIDITY_DPCT: Range | None
     BASELINE_COUNTS: tuple[Range, ...] | None
     RESIDUE_PERMILLE: tuple[int, ...] | None
+    RESIDUE: Residue | None
     HAAR_LEVEL: int
     LAST_FRAME: int
     ONSET: OnsetRule | None

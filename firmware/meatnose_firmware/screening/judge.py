@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from meatnose_firmware.screening.adjustment import Adjustment
     from meatnose_firmware.screening.control import Control
     from meatnose_firmware.screening.interface import Checkpoint, Model, Range, Scorer
+    from meatnose_firmware.screening.residue import RestedTrace
     from meatnose_firmware.screening.trace import Trace
 
 
@@ -34,6 +35,15 @@ def claims_of(label_count: int, clean: tuple[int, ...], refused: tuple[int, ...]
     )
 
 
+def rested_trace(model: "Model", trace: "Trace", columns: list[int]) -> "RestedTrace | None":
+    """None for a model of rested recordings, which then loads none of that code."""
+    if not model.RESIDUE:
+        return None
+    from meatnose_firmware.screening.residue import RestedTrace
+
+    return RestedTrace(trace, columns, model.CHECKPOINTS[-1].rows, model.RESIDUE)
+
+
 class Judge:
     def __init__(
         self, model: "Model", trace: "Trace", columns: list[int], verdict: Verdict
@@ -46,7 +56,8 @@ class Judge:
         self._view_count = len(columns) + 1 if len(columns) > 1 else 1
         self._view_scores = array("I", bytes(4 * len(model.LABELS) * (self._view_count + 1)))
         self._onset = Onset(model.ONSET, trace, columns) if model.ONSET else None
-        self._aligned = AlignedTrace(trace, columns, model.CHECKPOINTS[-1].rows)
+        self._rested = rested_trace(model, trace, columns)
+        self._aligned = self._rested or AlignedTrace(trace, columns, model.CHECKPOINTS[-1].rows)
         self._features = Features(self._aligned, model.FEATURE_CAPACITY)
         self._last_row = model.LAST_FRAME >> model.HAAR_LEVEL
         # An odour that comes early may not be the sample's, so the sample always gets its turn.
@@ -111,6 +122,8 @@ class Judge:
             if position is None:
                 position = (rule.usual_row + self._shift) << FRACTION_BITS
             self._aligned.place(position - (rule.lead_rows << FRACTION_BITS))
+            if self._rested:
+                self._rested.measure(rule.baseline_rows)
             self._is_placed = True
         return self._is_placed
 
@@ -130,7 +143,7 @@ class Judge:
             return self._unsure("climate")
         if onset and onset.too_early:
             return self._unsure("onset")
-        if strange_baseline:
+        if strange_baseline or (self._rested and self._rested.is_too_steep):
             return self._unsure("baseline")
         if onset and onset.position is None:
             return self._unsure("onset" if self._has_responded() else "no_response")
@@ -138,6 +151,8 @@ class Judge:
         is_clear = claim != STRANGER and (
             self._lead(scores, 1, claim) > checkpoint.classifier.margins[claim]
         )
+        if is_clear and self._rested:
+            is_clear = self._bears_doubt(self._rested, checkpoint, claim)
         if not (is_clear or is_last):
             return False
         doubt = self._doubt(checkpoint, claim) or (None if is_clear else "margin")
@@ -153,12 +168,26 @@ class Judge:
         verdict.adulterated = not claim if model.CLEAN else None
         return True
 
+    def _bears_doubt(self, rested: "RestedTrace", checkpoint: "Checkpoint", claim: int) -> bool:
+        """The residue is an estimate, so the claim must also lead with a third less or more."""
+        whole, holds = rested.thirds, True
+        for thirds in range(whole - 1, whole + 2, 2):
+            rested.thirds = thirds
+            self._measure_baseline()
+            scores = self._score(checkpoint.classifier, self._view_scores)
+            holds = holds and self._lead(scores, 1, claim) > 0
+        rested.thirds = whole
+        self._measure_baseline()
+        return holds
+
     def _measure_control(self, control: "Control", checkpoint: "Checkpoint") -> str:
         """A control needs every checkpoint. Its clean air becomes the day's, so any will do."""
         model, onset = self._model, self._onset
         self._measure_baseline()
         if self._strange_climate:
             return "climate"
+        if self._rested and self._rested.is_too_steep:
+            return "baseline"
         if not self._has_responded():
             return "no_response"
         is_whole = checkpoint is model.CHECKPOINTS[model.LAST_CHECKPOINT]

@@ -58,7 +58,7 @@ class Screening:
         adjustment: "Adjustment | None" = None,
         control: "Control | None" = None,
     ) -> None:
-        self.trace.rows = 0
+        self.trace.start()
         self.health.clear()
         self.verdict.clear()
         if self._judge:
@@ -71,6 +71,11 @@ class Screening:
         """By up to so many frames. Call it before the first."""
         level = self.trace.level
         self._set_delay(self.delay_frames - (min(frames, self.spare_frames) >> level << level))
+
+    def skip(self, frames: int) -> None:
+        """The first so many frames will not come. The caller puts their rows into the trace."""
+        self.frames = frames
+        self.trace.start(frames)
 
     def prolong_delay(self) -> None:
         """The next frame belongs to the delay too, whose oldest frames make room for it."""

@@ -7,7 +7,8 @@ from micropython import const
 from meatnose_firmware.screening.aligned import AlignedTrace
 from meatnose_firmware.screening.features import Features
 from meatnose_firmware.screening.health import Health
-from meatnose_firmware.screening.onset import Onset
+from meatnose_firmware.screening.judge import rested_trace
+from meatnose_firmware.screening.onset import FRACTION_BITS, Onset
 from meatnose_firmware.screening.trace import Trace
 
 TYPE_CHECKING = False
@@ -36,12 +37,17 @@ def digest(model: "Model", knots: bytes) -> int:
 
 def _numbers(model: "Model", trace: Trace) -> "Iterator[int]":
     columns = list(range(trace.channel_count))
-    aligned = AlignedTrace(trace, columns, model.CHECKPOINTS[-1].rows)
+    rested = rested_trace(model, trace, columns)
+    aligned = rested or AlignedTrace(trace, columns, model.CHECKPOINTS[-1].rows)
     if model.ONSET:
         onset = Onset(model.ONSET, trace, columns)
         onset.search()
         yield onset.position or 0
         aligned.place(_POSITION)
+        if rested:
+            first_row = model.ONSET.earliest_row - model.ONSET.lead_rows
+            rested.place((first_row << FRACTION_BITS) + _POSITION)
+            rested.measure(model.ONSET.baseline_rows)
     features = Features(aligned, model.FEATURE_CAPACITY)
     if model.BASELINE_ROWS:
         features.measure_baseline(model.BASELINE_ROWS[0], model.BASELINE_ROWS[1])

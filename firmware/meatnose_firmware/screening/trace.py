@@ -40,7 +40,12 @@ class Trace:
         self.rows = 0
         self.values = array("H", bytes(2 * channel_count * (frame_count >> level)))
         self.latest = array("H", bytes(2 * channel_count * _LATEST_FRAMES))
-        self._shape = array("I", (channel_count, level, frame_count))
+        self._shape = array("I", (channel_count, level, frame_count, 0))
+
+    def start(self, skipped_frames: int = 0) -> None:
+        """The rows of skipped frames are the caller's to fill. Skip whole turns of the ring."""
+        self._shape[3] = skipped_frames
+        self.rows = skipped_frames >> self.level
 
     def extend(self, frames: int) -> None:
         """Add the rows that so many frames complete. Call it at least at the end of each."""
@@ -64,9 +69,9 @@ def _put_rows(
     sizes = ptr32(shape)
     channels = sizes[0]
     level = sizes[1]
-    if frames < 3 or frames > sizes[2]:
+    if frames < sizes[3] + 3 or frames > sizes[2]:
         return row
-    if not row:
+    if row == sizes[3] >> level:
         # The first two frames have no median of three, and take the third's.
         at = 2 * channels
         while at:

@@ -94,8 +94,9 @@ def capture(unit: Connection, status: Status, turn: Turn, day: str, front_end: F
                     raise _fault(fields["fault"], fields["channel"], status, _GO_ON)
                 if not fields["fault"] and not fields["complete"]:
                     raise SpoiltError("The recording was stopped on the unit.")
-                if begin and not fields["fault"] and len(counts) == frame_count:
-                    return Capture(begin, began_at, counts)
+                if begin and not fields["fault"] and len(counts) == fields["frames"] >= frame_count:
+                    # In a queue the delay goes on until the operator has put the sample in.
+                    return Capture(begin, began_at, counts[-frame_count:])
                 break
     raise SpoiltError(describe_fault("lost_frames", None, ()))
 

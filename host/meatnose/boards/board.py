@@ -10,7 +10,7 @@ from meatnose import limits
 from meatnose.boards import parts
 from meatnose.boards.chips import CHIPS, Use, i2c_controller
 from meatnose.boards.parts import Name, Pin
-from meatnose.boards.protocol import BUILT_IN, Protocol
+from meatnose.boards.protocol import Protocol, built_in_protocol
 from meatnose_firmware.screening.trace import MAX_LEVEL
 
 HEATER = "heater"
@@ -99,16 +99,17 @@ class Board(parts.Table):
             if channel.pin is not None:
                 yield f"channel {channel.name}", channel.pin, Use.ANALOGUE
 
-    @field_validator("protocol", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _look_up_protocol(cls, protocol: object) -> object:
-        if not isinstance(protocol, str):
-            return protocol
-        if protocol not in BUILT_IN:
-            raise ValueError(
-                f"{protocol!r} is not built in; use {' or '.join(BUILT_IN)}, or a [protocol] table"
-            )
-        return BUILT_IN[protocol]
+    def _look_up_protocol(cls, document: Any) -> Any:
+        if not (isinstance(document, dict) and isinstance(document.get("protocol"), str)):
+            return document
+        outputs = document.get("outputs")
+        switched = set(outputs) - {HEATER} if isinstance(outputs, dict) else set()
+        try:
+            return document | {"protocol": built_in_protocol(document["protocol"], switched)}
+        except ValueError as error:
+            raise ValueError(f"protocol: {error}") from None
 
     @field_validator("channels", mode="before")
     @classmethod

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 
 from meatnose import resources
 from meatnose.boards.board import Board, misplaced
+from meatnose.boards.protocol import BUILT_IN
 from meatnose.errors import MeatnoseError
 from meatnose.files.versions import StoredFormat
 
@@ -39,6 +40,21 @@ def parse_board(document: Mapping[str, Any], place: str) -> Board:
         return Board.model_validate(FORMAT.upgrade(document, place))
     except ValidationError as error:
         raise MeatnoseError(f"{place}: {describe(error)}.") from None
+
+
+def with_protocol(board: Board, name: str) -> Board:
+    """The same wiring, under a built-in protocol."""
+    return parse_board(board.model_dump() | {"protocol": name}, f"The board {board.name}")
+
+
+def board_for_model(board: Board, protocol: str | None, timing: Sequence[int]) -> Board:
+    """The same wiring runs `quick` or its long protocol, whichever the model was trained under."""
+    for long in BUILT_IN.values():
+        pair = (long, long.quickened())
+        for each in pair if board.protocol in pair else ():
+            if (each.name, each.timing[:3]) == (protocol, tuple(timing[:3])):
+                return board.model_copy(update={"protocol": each})
+    return board
 
 
 def describe(error: ValidationError) -> str:

@@ -1,5 +1,6 @@
 """A protocol: the frame period, and the length and outputs of each phase."""
 
+from collections.abc import Set
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -11,6 +12,14 @@ _SHORTEST_PERIOD_MS = 1000 // limits.UNIT_FRAMES_PER_SECOND
 # The unit keeps deadlines in microseconds, whose ticks tell apart less than nine minutes.
 _LONGEST_PERIOD_MS = 500_000
 _LONGEST_PHASE_S = 24 * 3600
+
+QUICK = "quick"
+_QUICK_S = {"delay": 20, "sample": 16, "purge": 4}
+
+
+def is_quick(name: str | None, delay_s: float, sample_s: float) -> bool:
+    """Whether each run starts on the last one's tail. A user's own protocol may share the name."""
+    return (name, delay_s, sample_s) == (QUICK, _QUICK_S["delay"], _QUICK_S["sample"])
 
 
 class Phase(Table):
@@ -36,11 +45,31 @@ class Protocol(Table):
         delay, sample, purge = map(self._frames, self.phases.values())
         return self.period_ms, delay, sample, purge
 
-    def unit_config(self) -> dict[str, Any]:
-        return self.model_dump() | {
-            name: {"frames": self._frames(phase), "outputs": phase.outputs}
+    @property
+    def is_quick(self) -> bool:
+        return is_quick(self.name, self.delay.seconds, self.sample.seconds)
+
+    @property
+    def outputs(self) -> set[str]:
+        return {name for phase in self.phases.values() for name in phase.outputs}
+
+    def quickened(self) -> "Protocol":
+        """The protocol `quick`, with the outputs, the operator and the period of this one."""
+        phases = {
+            name: Phase(seconds=_QUICK_S[name], outputs=phase.outputs)
             for name, phase in self.phases.items()
         }
+        return Protocol(name=QUICK, period_ms=self.period_ms, operator=self.operator, **phases)
+
+    def unit_config(self) -> dict[str, Any]:
+        return (
+            self.model_dump()
+            | {"queue": self.is_quick}
+            | {
+                name: {"frames": self._frames(phase), "outputs": phase.outputs}
+                for name, phase in self.phases.items()
+            }
+        )
 
     def _frames(self, phase: Phase) -> int:
         return round(phase.seconds * 1000 / self.period_ms)
@@ -90,3 +119,20 @@ BUILT_IN = {
         purge=Phase(seconds=300),
     ),
 }
+
+
+def built_in_protocol(name: str, outputs: Set[str]) -> Protocol:
+    """`quick` is the short form of whichever protocol switches just these outputs."""
+    if name in BUILT_IN:
+        return BUILT_IN[name]
+    if name != QUICK:
+        names = " or ".join((*BUILT_IN, QUICK))
+        raise ValueError(f"{name!r} is not built in; use {names}, or a [protocol] table")
+    for protocol in BUILT_IN.values():
+        if protocol.outputs == outputs:
+            return protocol.quickened()
+    raise ValueError(
+        f"{QUICK} does not know when to switch {', '.join(sorted(outputs))}; write a [protocol] "
+        f"table of that name, with a delay of {_QUICK_S['delay']} s and a sample of "
+        f"{_QUICK_S['sample']} s"
+    )

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,6 +14,10 @@ def command(
             metavar="NAME",
             help="A built-in board, or the path of a board file. Default: the one the unit has.",
         ),
+    ] = None,
+    protocol: Annotated[
+        Literal["quick", "flow", "chamber", "jar"] | None,
+        typer.Option(help="A built-in protocol, in place of the board file's."),
     ] = None,
     model: Annotated[
         Path | None,
@@ -53,8 +57,10 @@ def command(
     from meatnose.link.ports import find_port
     from meatnose.link.status import describe_figures, describe_life, describe_trial
 
-    if rollback and (board or model or no_model):
-        raise MeatnoseError("--rollback goes with neither --board, --model nor --no-model.")
+    if rollback and (board or protocol or model or no_model):
+        raise MeatnoseError(
+            "--rollback goes with neither --board, --protocol, --model nor --no-model."
+        )
     if model and no_model:
         raise MeatnoseError("Give --model or --no-model, not both.")
     wiring = load_board(board) if board else None
@@ -67,7 +73,7 @@ def command(
     if rollback:
         status = roll_back(port, Terminal())
     else:
-        status = flash(port, wiring, trained, trial, no_model, Terminal())
+        status = flash(port, wiring, trained, trial, no_model, Terminal(), protocol)
 
     if status.trial:
         note(f"Every verdict will say TRIAL: {describe_trial(status.trial)}")

@@ -91,6 +91,7 @@ def _feature_facts(parameters: Parameters) -> dict[str, Any]:
     return {
         "frames": parameters.last_frame,
         "onset": parameters.onset,
+        "corrects_residue": bool(parameters.residue),
         "baseline": parameters.baseline_rows,
         "unchanged": UNCHANGED[correction],
         "logarithmic": windows.logarithmic,

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
-from meatnose.boards import Board, parse_board
+from meatnose.boards import Board, board_for_model, parse_board, with_protocol
 from meatnose.boards.chips import share_wiring
+from meatnose.boards.protocol import QUICK
 from meatnose.errors import MeatnoseError
 from meatnose.flashing import mpremote
 from meatnose.flashing.install import (
@@ -46,8 +47,11 @@ def flash(
     trial: bool = False,
     remove_model: bool = False,
     front_end: FrontEnd = SILENT,
+    protocol: str | None = None,
 ) -> Status:
-    """The unit keeps its board file and its model unless it is given others."""
+    """The unit keeps its board file, its protocol and its model unless it is given others."""
+    if board and protocol:
+        board = with_protocol(board, protocol)
     if model and model.card.decides_nothing:
         from meatnose.model.card import DECIDES_NOTHING
 
@@ -56,7 +60,9 @@ def flash(
     running = _running_status(port, front_end)
     if model and running:
         channels = board.channel_names if board else running.channels
-        _check_fit(model, channels, board.protocol.timing if board else running.timing)
+        timing = board.protocol.timing if board else running.timing
+        may_switch = protocol or QUICK in (model.module.PROTOCOL, running.protocol)
+        _check_fit(model, channels, model.module.TIMING if may_switch else timing)
         _check_status(model, running.unit, running, trial)
 
     # A unit that runs and can use its log has nothing of its owner's in its way.
@@ -64,6 +70,7 @@ def flash(
     with _stopped(port), nullcontext() if is_ours else _other_program_aside(port, front_end):
         survey = survey_board(port)
         board = _choose_board(port, survey, board, front_end)
+        board = _choose_protocol(board, protocol, model, front_end)
         firmware = layout.firmware_part(survey.target)
         files = firmware.paths | layout.board_part(board).paths | layout.start_files()
         installed = survey.installed or {}
@@ -193,6 +200,17 @@ def _choose_board(port: str, survey: Survey, given: Board | None, front_end: Fro
     if len("".join(board.channel_names).encode()) > OUTBOX_BYTES // 4:
         raise MeatnoseError(f"The channels' names may take {OUTBOX_BYTES // 4} bytes in all.")
     return board
+
+
+def _choose_protocol(
+    board: Board, protocol: str | None, model: "Model | None", front_end: FrontEnd
+) -> Board:
+    if protocol:
+        return with_protocol(board, protocol)
+    suited = board_for_model(board, model.module.PROTOCOL, model.module.TIMING) if model else board
+    if suited != board:
+        front_end.note(f"The unit takes the model's protocol, {suited.protocol.name}.")
+    return suited
 
 
 def _check_fit(model: "Model", channels: Sequence[str], timing: Sequence[int]) -> None:

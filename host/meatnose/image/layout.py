@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from meatnose import resources
-from meatnose.boards import Board
+from meatnose.boards import Board, board_for_model
 from meatnose.files.durable import write_scratch
 from meatnose.image import build
 from meatnose.image.compiler import Target
@@ -105,6 +105,8 @@ def encode_unit_file(unit: dict[str, Any]) -> bytes:
 
 def provision(root: Path, board: Board, model: "Model | None", target: Target) -> None:
     """Write the files that `flash` would install straight into a folder."""
+    if model:
+        board = board_for_model(board, model.module.PROTOCOL, model.module.TIMING)
     firmware = firmware_part(target)
     files, entry = firmware.paths | board_part(board).paths, None
     if model:

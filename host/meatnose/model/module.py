@@ -11,6 +11,7 @@ from meatnose.limits import LARGEST_COUNT
 from meatnose.model.card import Card
 from meatnose.model.controls import controls_record
 from meatnose.model.parameters import Checkpoint, Parameters, Scorer, Windows
+from meatnose.model.residue import residue_record
 from meatnose.model.running import import_source
 from meatnose.verdict_words import names_pork
 from meatnose_codegen.emit import Name, Record, Value, emit_module
@@ -54,6 +55,7 @@ class Program:
             "HUMIDITY_DPCT": parameters.humidity_dpct,
             "BASELINE_COUNTS": parameters.baseline_counts,
             "RESIDUE_PERMILLE": parameters.residue_permille,
+            "RESIDUE": residue_record(parameters),
             "CONTROLS": controls_record(parameters, _recipe),
             "HAAR_LEVEL": parameters.haar_level,
             "LAST_FRAME": parameters.last_frame,

@@ -91,6 +91,17 @@ class Controls:
     rises: tuple[tuple[float, ...], ...]  # by label and channel, its counts over clean air's
 
 
+@dataclass(frozen=True)
+class Residue:
+    """How a model of a queue corrects what earlier samples left. See screening/residue.py."""
+
+    span_rows: int  # a fall is measured between two such spans of clean air
+    bend: int  # how far a fall is moved towards its root, in 256ths
+    left: tuple[tuple[int, ...], ...]  # by aligned row and channel, the residue over the fall
+    ready_falls: tuple[int, ...]  # by channel, the fall at which the next test may start
+    steepest_falls: tuple[int, ...]  # and the fall above which a test is refused
+
+
 class Parameters(BaseModel, frozen=True):
     format: int = FORMAT
     kind: str
@@ -114,6 +125,7 @@ class Parameters(BaseModel, frozen=True):
     outline: tuple[tuple[int, ...], ...]  # a few frames of a typical recording, for the self-test
     # By channel, how much of the last sample may be left at a test, in thousandths of clean air.
     residue_permille: tuple[int, ...] | None = None
+    residue: Residue | None = None  # None for rested recordings
     # None with no clean labels, and for a model of an earlier release, which is then a trial.
     controls: Controls | None = None
 

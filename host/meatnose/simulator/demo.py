@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import cast
 
 from meatnose.api import TrainOptions, calibrate, train
+from meatnose.boards import load_board, with_protocol
+from meatnose.boards.protocol import QUICK
 from meatnose.dataset import AIR, Dataset
 from meatnose.errors import MeatnoseError
 from meatnose.evidence.bounds import PANEL_SPECIMENS
@@ -84,13 +86,15 @@ class Demo:
         """A unit with other sensors takes references, and a check the day after."""
         folder = self._out / "second"
         shutil.copytree(self._out / "dataset", folder / "dataset")
-        with SimulatedUnit(folder / "unit") as unit:
+        with SimulatedUnit(folder / "unit", self._unit.board) as unit:
             unit.individual = _SECOND_ARRAY
             dataset = simulate_dataset(
                 folder / "dataset",
                 MEATS,
                 days=2,
                 specimens=PANEL_SPECIMENS,
+                timing=unit.board.protocol.timing,
+                protocol=unit.board.protocol.name,
                 unit=unit.identity,
                 individual=unit.individual,
                 first_day=DAYS + 1,
@@ -131,7 +135,7 @@ def open_demo(out: Path, front_end: FrontEnd = SILENT) -> Iterator[Demo]:
                 "Remove it, or give --out another folder."
             )
     try:
-        with SimulatedUnit(out / "unit") as unit:
+        with SimulatedUnit(out / "unit", with_protocol(load_board("pico"), QUICK)) as unit:
             yield Demo(out, unit, front_end)
     except BaseException:
         for part in _PARTS:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from meatnose.boards.protocol import BUILT_IN
+from meatnose.boards.protocol import BUILT_IN, is_quick
 from meatnose.dataset import AIR, Dataset, Frames, Recording, edit_dataset, load_dataset
 from meatnose.dataset.counts import as_recording
 from meatnose.dataset.recording import Floats, Purpose
@@ -16,6 +16,7 @@ from meatnose.simulator import samples
 from meatnose.simulator.disturbance import UNDISTURBED, Disturbance
 from meatnose.simulator.individual import TYPICAL, Individual
 from meatnose.simulator.sensors import SensorArray
+from meatnose_firmware.condition.settling import queue_purge_s
 
 _FLOW = BUILT_IN["flow"]
 _FIRST_MORNING = datetime(2026, 1, 5, 8, tzinfo=UTC)
@@ -47,6 +48,7 @@ def simulate_dataset(
     individual: Individual = TYPICAL,
     purpose: Purpose | None = None,
     disturbance: Disturbance = UNDISTURBED,
+    flushed: bool = True,
     on_recording: Callable[[], None] = lambda: None,
 ) -> Dataset:
     """Record `specimens` of each label, `repeats` times each, on each of `days` days.
@@ -56,6 +58,8 @@ def simulate_dataset(
     Each day also has `air_blanks`. `timing` is the period in ms and the frames of each phase.
     Days count from `first_day`, and `first_morning` is that of day 1.
     A `disturbance` acts on every recording, and leaves the seed's specimens and noise as they are.
+    Under the protocol `quick` each recording starts on the last one's tail. Unless `flushed`, the
+    sensors recover in still air.
     """
     sample_of = {AIR: AIR} | (
         dict(labels) if isinstance(labels, Mapping) else {label: label for label in labels}
@@ -93,6 +97,7 @@ def simulate_dataset(
                     timing,
                     disturbance.alter(odour),
                     disturbance.late_s,
+                    flushed,
                 )
                 recording = replace(
                     recording,
@@ -109,10 +114,12 @@ def simulate_dataset(
                 )
                 editor.add(recording, frames)
                 on_recording()
-                # A unit waits until its sensors have recovered.
-                sensors.rest()
-                time_s += test_s
-                time_s += int(random.integers(_LONGEST_REST_S))
+                if is_quick(protocol, delay_s, sample_s):
+                    time_s += delay_s + sample_s + max(purge_s, queue_purge_s(test))
+                else:
+                    # A unit waits until its sensors have recovered.
+                    sensors.rest()
+                    time_s += test_s + int(random.integers(_LONGEST_REST_S))
     return load_dataset(out)
 
 
@@ -138,6 +145,7 @@ def _record(
     timing: Sequence[int],
     odour: Floats,
     late_s: float,
+    flushed: bool,
 ) -> tuple[Recording, Frames]:
     period_ms, delay_frames, sample_frames, _ = timing
     elapsed_s = np.arange(sum(timing[1:])) * period_ms / 1000
@@ -148,7 +156,7 @@ def _record(
     if len(exposed):
         sensors.expose(due_s, odour, late_s)
         parts.append(sensors.counts(exposed))
-    sensors.clear(until_purge[-1] + period_ms / 1000, flushed=True)
+    sensors.clear(until_purge[-1] + period_ms / 1000, flushed)
     if len(purge):
         parts.append(sensors.counts(purge))
     temperature, humidity = np.rint(10 * sensors.climate(np.array([start_s]))[0])

@@ -77,7 +77,10 @@ def assessed(
 
 def make_card(assessment: CrossValidation, fitted: Fit, units: dict[str, UnitEvidence]) -> Card:
     measured, parameters, candidate = assessment.measured, fitted.parameters, fitted.candidate
-    program, whole = Program(parameters), TrainingSet.of_all(measured).whole()
+    program, whole = (
+        Program(parameters),
+        TrainingSet.of_all(measured.with_residue(parameters.residue)).whole(),
+    )
     windows = parameters.checkpoints[-1].classifier.windows
     # The model's own status and reasons are those of the unit on which it does best.
     best = min(

@@ -4,7 +4,7 @@ import itertools
 import pytest
 
 from meatnose.api import TrainOptions, train
-from meatnose.boards import load_board
+from meatnose.boards import load_board, with_protocol
 from meatnose.simulator.recordings import simulate_dataset
 from tests.firmware.unit.bench import Bench
 
@@ -39,6 +39,26 @@ def chamber_model(trained_once):
 def seven_sensor_model(trained_once):
     sensors = [f"s{number}" for number in range(1, 9) if number != 3]
     return trained_once("seven", lambda folder: trained(folder, "pico", sensors=sensors))
+
+
+@pytest.fixture(scope="session")
+def queue_model(trained_once):
+    """Tells beef from 25 % pork and pure pork under the quick protocol."""
+
+    def make(folder):
+        protocol = with_protocol(load_board("pico"), "quick").protocol
+        dataset = simulate_dataset(
+            folder / "dataset",
+            ("beef", "pork25", "pork"),
+            days=3,
+            specimens=7,
+            air_blanks=1,
+            timing=protocol.timing,
+            protocol=protocol.name,
+        )
+        return train(dataset, folder / "model", TrainOptions(kind="qda"))
+
+    return trained_once("queue", make)
 
 
 @pytest.fixture

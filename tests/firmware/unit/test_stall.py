@@ -1,13 +1,9 @@
 """One test after another: how soon each ends, and what the one before leaves behind."""
 
-from array import array
-
 import numpy as np
 import pytest
 
 from meatnose.simulator.disturbance import Disturbance
-from meatnose_firmware.condition.settling import Settling
-from meatnose_firmware.condition.tail import Tail
 from tests.firmware.unit.bench import board
 from tests.support.models import altered
 
@@ -102,50 +98,6 @@ def test_residues_do_not_add_up(switch_on, model):
         unit.operator.test("pork")
     baselines = np.array([values[8:16] for _, values in unit.traces()])
     assert (baselines / baselines[0]).max() < 1.035
-
-
-@pytest.mark.parametrize("time_constant_s", [15, 25, 60])
-def test_a_fading_residue_is_taken_out_of_the_next_tests_frames(time_constant_s):
-    def frame(time_s):
-        left = 80 * np.exp((60 - time_s) / time_constant_s)
-        return array("H", [round(6000 + left), 6000, round(6000 + time_s), round(9000 - time_s)])
-
-    settling, tail = Settling([10] * 4), Tail(4)
-    settling.begin_recovery()
-    for second in range(1, 61):
-        settling.push(frame(second))
-    tail.start(settling, 60, 100)
-    counts = np.array([tail.subtract(frame(60 + n / 10)).tolist() for n in range(1, 600)])
-    assert np.abs(counts[:, 0] - 6000).max() < 80 / 4
-    assert counts[-1, 1:3].tolist() == frame(119.9)[1:3].tolist()
-    assert 9000 - 120 - counts[-1, 3] <= 0.022 * 9000
-
-
-def test_a_tests_baseline_is_level_while_the_sensors_still_fall(switch_on, model):
-    unit = switch_on(board(), altered(model, RESIDUE_PERMILLE=(25,) * 8))
-    unit.operator.test("pork")
-    unit.reach("ready", step_s=0.1)
-    unit.ask("watch", on=True)
-    unit.operator.test("air")
-    read = np.array([each["counts"] for each in unit.sent("frame") if each["number"] >= 0])
-    judged = np.reshape(unit.traces()[1][1], (-1, 8))
-    read_fall, judged_fall = (
-        (counts[2 : len(counts) // 10].mean(axis=0) - counts[-10:].mean(axis=0)).mean()
-        for counts in (read, judged)
-    )
-    assert abs(judged_fall) < read_fall / 2
-
-
-@pytest.mark.parametrize(
-    ("fault", "reason"), [("stuck", "stuck"), ("unplugged", "dead"), ("saturated", "saturated")]
-)
-def test_subtracting_a_residue_hides_no_fault(switch_on, model, fault, reason):
-    unit = switch_on(board(), altered(model, RESIDUE_PERMILLE=(25,) * 8))
-    recovery_s(unit)
-    unit.start_test("air")
-    unit.break_sensor(5, fault)
-    verdict = unit.next("verdict")
-    assert (verdict["reason"], verdict["channel"]) == (reason, 5)
 
 
 @pytest.mark.parametrize("handling_s", [2, 20, 140])

@@ -54,6 +54,7 @@ class HeldOutModel:
     """A model, and the rows of recordings that it has not seen."""
 
     def __init__(self, measured: Measurements, parameters: Parameters, rows: Indices) -> None:
+        measured = measured.with_residue(parameters.residue)
         self._measured, self._parameters, self.rows = measured, parameters, rows
         self._module = import_source(Program(parameters).source())
         self._claims = measured.class_claims[np.isin(measured.selection.labels, parameters.labels)]

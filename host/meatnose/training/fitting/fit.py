@@ -13,6 +13,7 @@ from meatnose.training.fitting.limits import (
     health_limits,
     least_response,
 )
+from meatnose.training.fitting.queue import fit_residue
 from meatnose.training.fitting.residue import residue_limits
 from meatnose.training.fitting.search import choose
 from meatnose.training.fitting.training_set import TrainingSet
@@ -31,7 +32,9 @@ class Fit:
 
 
 def fit(everything: TrainingSet, options: TrainOptions) -> Fit:
-    measured = everything.measured
+    measured = everything.measured.with_residue(fit_residue(everything))
+    if measured.residue:
+        everything = TrainingSet(measured, everything.rows)
     schedule, selection = measured.schedule, measured.selection
     guard = fit_guard(everything, options)
     training = everything.only(~np.isin(everything.rows, list(guard.suspects)))
@@ -72,6 +75,7 @@ def fit(everything: TrainingSet, options: TrainOptions) -> Fit:
         controls=fit_controls(training.only(training.reaches(last)), checkpoints[: last + 1]),
         outline=np.median(measured.counts[:, moments][whole.rows], axis=0).astype(int).tolist(),
         residue_permille=residue_limits(whole),
+        residue=measured.residue,
     )
     return Fit(candidate, parameters, training, guard)
 

@@ -103,6 +103,9 @@ def least_response(training: TrainingSet, windows: Windows) -> int:
 
     days = {measured.recordings[row].day for row in training.rows}
     blanks = measured.blank_rows[[each.day in days for each in measured.selection.blanks]]
+    if measured.residue:
+        # On a tail a blank's response is only the correction's error, and it has no onset.
+        blanks = blanks[measured.reaches(0)[blanks]]
     if len(blanks):
         strongest = np.quantile(strengths[blanks], 1 - OUTLIER_SHARE, method="lower")
         least = max(least, strongest / _RESPONSE_SHARE)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from meatnose import limits
+from meatnose.boards.protocol import is_quick
 from meatnose.dataset import Dataset, Recording
 from meatnose.dataset.folds import Indices, Mask, numbered
 from meatnose.dataset.order import time_order
@@ -25,10 +26,13 @@ from meatnose.model.features import (
     window_features,
 )
 from meatnose.model.inputs import Climate, starting_climate
+from meatnose.model.parameters import Residue
 from meatnose.model.resampling import Timing, common_timing, protocol_ms, resample_gas
+from meatnose.model.residue import levels_and_falls, rested_traces
 from meatnose.model.scale import Scale, fit_scale, unit_scale
 from meatnose.training.inputs.broken import broken_channels, describe_broken
 from meatnose.training.inputs.onset import NO_ONSET, find_onsets, fit_onset
+from meatnose.training.inputs.recalled import as_recalled
 from meatnose.training.inputs.schedule import Clock, Schedule, plan_schedule, usual_level
 from meatnose.training.inputs.selection import Selection, select
 from meatnose.training.options import TrainOptions
@@ -48,6 +52,7 @@ class Measurements:
     lengths: Integers  # in frames. A brief test's last frame fills the rest of its counts.
     traces: Counts
     climates: list[Climate]
+    residue: Residue | None = None  # if set, the aligned traces and features are corrected by it
     _features: dict[tuple[Recipe, range], Integers] = field(default_factory=dict)
 
     @property
@@ -99,8 +104,20 @@ class Measurements:
         return time_order(self.recordings)
 
     @cached_property
-    def aligned(self) -> Counts:
+    def uncorrected(self) -> Counts:
         return aligned_traces(self.traces, self._positions, self.schedule.checkpoints[-1].stop)
+
+    @cached_property
+    def aligned(self) -> Counts:
+        if not self.residue:
+            return self.uncorrected
+        return rested_traces(self.uncorrected, *self.levels_and_falls, self.residue)
+
+    @cached_property
+    def levels_and_falls(self) -> tuple[Integers, Integers]:
+        rows = 2 * self.schedule.span_rows
+        starts = self._positions + (self.schedule.baseline.stop - rows << FRACTION_BITS)
+        return levels_and_falls(aligned_traces(self.traces, starts, rows))
 
     @cached_property
     def baselines(self) -> Integers:
@@ -126,11 +143,14 @@ class Measurements:
         schedule, traces = _plan(self.schedule.clock, counts, sets_onset)
         return replace(self, schedule=schedule, counts=counts, traces=traces, _features={})
 
+    def with_residue(self, residue: Residue | None) -> "Measurements":
+        return self if residue == self.residue else replace(self, residue=residue, _features={})
+
     def statistics(self, recipe: Recipe, rows: range) -> Integers:
         return window_features(self.aligned, self.baselines, recipe, rows)
 
     def features(self, recipe: Recipe, rows: range) -> Integers:
-        """Features have no fitted part, so every fold can share them."""
+        """Features have no fitted part but the residue, so every fold can share them."""
         if (recipe, rows) not in self._features:
             self._features[recipe, rows] = logarithms(self.statistics(recipe, rows), recipe)
         return self._features[recipe, rows]
@@ -153,8 +173,10 @@ class Measurements:
 def load_measurements(dataset: Dataset, options: TrainOptions) -> Measurements:
     selection = select(dataset, options)
     recordings = selection.recordings + selection.blanks
-    timing = _timing(dataset, selection.recordings[: selection.whole_count] + selection.blanks)
-    clock = Clock(timing, _haar_level(dataset, recordings, timing, options))
+    whole = selection.recordings[: selection.whole_count]
+    timing = _timing(dataset, whole + selection.blanks)
+    is_queue = all(is_quick(each.protocol, each.delay_s, each.sample_s) for each in whole)
+    clock = Clock(timing, _haar_level(dataset, recordings, timing, options), is_queue)
     if options.baseline not in (None, "none") and not clock.clean_air:
         raise MeatnoseError(
             f"--baseline {options.baseline} needs a delay phase, and these recordings have none."
@@ -187,7 +209,9 @@ def load_measurements(dataset: Dataset, options: TrainOptions) -> Measurements:
         ranges = np.array([np.quantile(despike(each), (0, 1), axis=0) for each in values])
         scale = fit_scale(ranges[:, 0].min(axis=0), ranges[:, 1].max(axis=0))
     counts = np.stack([scale.counts(each) for each in values])
-    whole = selection.recordings[: selection.whole_count]
+    for row, recording in enumerate(recordings):
+        if is_queue and not recording.is_trace:
+            counts[row] = as_recalled(counts[row], timing)
     sets_onset = np.array([each.label not in selection.refused for each in whole])
     schedule, traces = _plan(clock, counts, sets_onset)
     return Measurements(selection, schedule, scale, counts, np.array(lengths), traces, climates)

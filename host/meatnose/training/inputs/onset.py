@@ -68,7 +68,11 @@ def _trial(traces: Counts, clock: Clock, span: int) -> tuple[OnsetRule, int]:
     signs = np.where(np.median(levels[:, 1] - levels[:, 0], axis=0) < 0, -1, 1)
     slopes = signs * (traces[:, span:].astype(np.int32) - traces[:, :-span])
     before, after = clock.delay_row - guard - span, clock.stop_row - span
-    noise = np.median(np.abs(slopes[:, before // 2 : before + 1]).max(axis=1), axis=0)
+    in_clean_air = slopes[:, before // 2 : before + 1]
+    if clock.is_queue:
+        # The last sample's tail is no noise, since it falls and an onset rises.
+        in_clean_air = in_clean_air - in_clean_air.mean(axis=1, keepdims=True)
+    noise = np.median(np.abs(in_clean_air).max(axis=1), axis=0)
     rise = np.quantile(slopes[:, before:after].max(axis=1), OUTLIER_SHARE, axis=0)
     thresholds = np.ceil(np.maximum(_OVER_NOISE * noise, _RISE_SHARE * rise)).clip(1, LARGEST_COUNT)
     responding = int((rise > _OVER_NOISE * thresholds).sum())

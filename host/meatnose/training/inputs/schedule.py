@@ -18,6 +18,8 @@ _GROWTH = 1.5
 _FEWEST_ROWS = 3
 # Gas sensors take seconds to move, so little that changes within a row is signal.
 _LONGEST_ROW_MS = 500
+# The fall of a sample's tail is measured between two spans of clean air of this length.
+_SPAN_S = 6
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Clock:
 
     timing: Timing
     haar_level: int
+    is_queue: bool = False  # each recording started on the last one's tail
 
     def __post_init__(self) -> None:
         level = self.haar_level
@@ -94,6 +97,14 @@ class Schedule:
     @property
     def haar_level(self) -> int:
         return self.clock.haar_level
+
+    @property
+    def span_rows(self) -> int:
+        """Two spans end with the baseline, and fit before the earliest onset. 0 with no onset."""
+        if not self.onset:
+            return 0
+        clean_rows = self.onset.earliest_row - 1 - self.onset.lead_rows + self.baseline.stop
+        return min(self.clock.rows(_SPAN_S), clean_rows // 2, self.checkpoints[-1].stop)
 
     def seconds(self, checkpoint: int) -> float:
         """From the start of the sample phase, where the onset comes as usual."""

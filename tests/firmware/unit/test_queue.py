@@ -1,0 +1,146 @@
+"""The protocol `quick`: each run starts on the last one's tail."""
+
+import numpy as np
+import pytest
+
+from meatnose.api import predict
+from meatnose.boards import load_board, with_protocol
+from meatnose.dataset import load_dataset
+from meatnose.simulator.disturbance import Disturbance
+from meatnose.simulator.recordings import simulate_dataset
+from meatnose.simulator.replay import replay
+from tests.firmware.unit.bench import board
+from tests.support.cli import refusal, run, run_json
+from tests.support.models import altered
+
+
+def quick(name="pico"):
+    return board(name, protocol="quick")
+
+
+def in_a_queue(folder, labels=("beef", "pork25", "pork"), **options):
+    timing = quick().protocol.timing
+    return simulate_dataset(folder, labels, days=1, timing=timing, protocol="quick", **options)
+
+
+def test_a_queue_is_judged_rightly_within_a_minute_a_test_and_predict_agrees(
+    switch_on, queue_model, tmp_path
+):
+    unit = switch_on(quick(), queue_model)
+    assert unit.operator.control("beef", "pork25")["passed"]
+    began_s, samples = unit.time_s, ("pork", "beef", "pork", "pork25", "beef", "air")
+    verdicts = [unit.operator.test(sample) for sample in samples]
+    *said, of_air = (each["adulterated"] for each in verdicts)
+    assert all(each in (None, meat != "beef") for each, meat in zip(said, samples, strict=False))
+    assert said.count(None) <= 1 and of_air is None
+    assert unit.time_s - began_s < 60 * len(samples)
+    assert [each["delay_frames"] for each in unit.sent("begin")] == [200, *[40] * 7]
+
+    unit.reach("ready")
+    with unit.operator.in_background():
+        run_json("pull", "--port", unit.port, "--out", tmp_path / "pulled")
+    rows = run_json("predict", queue_model.path, tmp_path / "pulled")[2:]
+    assert [(row["adulterated"], row["reason"], round(1000 * row["seconds"])) for row in rows] == [
+        (each["adulterated"], each["reason"], each["elapsed_ms"]) for each in verdicts
+    ]
+
+
+def test_replay_gives_the_scores_of_predict(queue_model, tmp_path):
+    dataset = in_a_queue(tmp_path, specimens=2, first_day=9)
+    assert replay(queue_model, dataset) == predict(queue_model, dataset)
+
+
+def test_it_is_the_correction_that_makes_a_tail_harmless(queue_model, tmp_path):
+    dataset = in_a_queue(tmp_path, specimens=8, first_day=9)
+    uncorrected = type(queue_model)(
+        queue_model.path,
+        queue_model.card,
+        queue_model.parameters.model_copy(update={"residue": None}),
+    )
+    with_it, without = (
+        np.mean([row.adulterated == (row.label != "beef") for row in predict(model, dataset)])
+        for model in (queue_model, uncorrected)
+    )
+    assert with_it > 0.8 and without < 0.5
+
+
+def test_a_tail_steeper_than_any_recordings_is_refused(queue_model, tmp_path):
+    dataset = in_a_queue(tmp_path, ["pork"], specimens=6, disturbance=Disturbance(strength=12))
+    rows = predict(queue_model, dataset)
+    assert "baseline" in {row.reason for row in rows}
+    assert not any(row.adulterated is False for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"), [("stuck", "stuck"), ("unplugged", "dead"), ("saturated", "saturated")]
+)
+def test_the_correction_hides_no_fault(switch_on, queue_model, fault, reason):
+    unit = switch_on(quick(), queue_model)
+    unit.operator.test("pork")
+    unit.start_test("air")
+    unit.break_sensor(5, fault)
+    verdict = unit.next("verdict")
+    assert (verdict["reason"], verdict["channel"]) == (reason, 5)
+
+
+@pytest.mark.parametrize(("name", "handling_s"), [("pico", 0), ("pico-chamber", 3)])
+def test_record_varies_the_purges_and_keeps_each_delay_whole(switch_on, tmp_path, name, handling_s):
+    unit = switch_on(quick(name))
+    unit.operator.handling_s = handling_s
+    unit.reach("ready")
+    ends_s, purges_s = [], []
+
+    def hear(line):
+        if line.kind == "end":
+            ends_s.append(unit.time_s)
+        elif line.kind == "state" and line.fields["state"] == "ready" and ends_s:
+            purges_s.append(unit.time_s - ends_s[-1])
+
+    unit.operator.listeners.append(hear)
+    with unit.operator.in_background():
+        arguments = ("--labels", "pork", "--specimens", 4, "--blanks", 0, "--day", "mon", "--yes")
+        assert run("record", "--port", unit.port, "--out", tmp_path / "set", *arguments).code == 0
+    assert max(purges_s) < 70 and np.ptp(purges_s) > 30
+    dataset = load_dataset(tmp_path / "set")
+    for recording in dataset.recordings[1:]:
+        assert (recording.protocol, recording.delay_s, recording.sample_s) == ("quick", 20, 16)
+        levels = dataset.frames(recording).gas.sum(axis=1)
+        lowest = levels[: round(30 / recording.period_s)].argmin()
+        assert 17 < lowest * recording.period_s < 21
+
+
+def test_a_model_of_rested_recordings_makes_the_unit_wait_after_a_recording(switch_on, queue_model):
+    unit = switch_on(quick(), altered(queue_model, RESIDUE=None))
+    unit.reach("ready")
+    unit.ask("record", label="pork", specimen="1", day="day1")
+    unit.next("end")
+    since_s = unit.time_s
+    unit.reach("ready")
+    assert unit.time_s - since_s > 90
+
+
+@pytest.mark.parametrize("name", ["pico", "pico-chamber", "pico-breadboard"])
+def test_quick_switches_what_the_builds_own_protocol_does(name):
+    long = load_board(name).protocol
+    short = with_protocol(load_board(name), "quick").protocol
+    assert short.is_quick and not long.is_quick
+    assert (short.operator, short.period_ms) == (long.operator, long.period_ms)
+    assert [each.outputs for each in short.phases.values()] == [
+        each.outputs for each in long.phases.values()
+    ]
+
+
+@pytest.mark.slow
+def test_flash_takes_a_protocol_and_follows_a_models(switch_on, model, queue_model):
+    unit = switch_on(board())
+
+    def protocol_after(*arguments):
+        with unit.operator.in_background():
+            run_json("flash", "--port", unit.port, *arguments)
+        return unit.ask("status")["protocol"]
+
+    assert protocol_after("--protocol", "quick") == "quick"
+    assert protocol_after("--model", model.path, "--trial") == "flow"
+    assert protocol_after("--model", queue_model.path, "--trial") == "quick"
+    with unit.operator.in_background():
+        assert "switches fan" in refusal("flash", "--port", unit.port, "--protocol", "chamber")
