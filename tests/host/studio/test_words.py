@@ -37,7 +37,7 @@ def test_each_phrase_that_is_asked_for_exists_and_is_given_its_blanks():
 
 def test_every_state_of_a_unit_has_words():
     names = {value for name, value in vars(states).items() if name.isupper() and value}
-    for state in names - {states.CLEAN, states.ADULTERATED}:
+    for state in names - {states.CONTROL_STEPS, *states.CONTROL_STEPS}:
         assert Words("id").term("state", state) != state
 
 

@@ -15,4 +15,4 @@ if sys.platform == "win32":
     def _result_as_on_windows(*arguments: object) -> bool:
         return bool(_wines_result(*arguments)) or win32.GetLastError() == _ERROR_TIMEOUT
 
-    win32.GetOverlappedResult = _result_as_on_windows
+    win32.GetOverlappedResult = _result_as_on_windows  # type: ignore[assignment]
