@@ -196,12 +196,13 @@ def _boot_with_heap_watch(unit: Unit, flash: bytes, specimen: Specimen) -> None:
     repl = Repl(unit)
     repl.write_file(_HEAP_WATCH.name, _HEAP_WATCH.read_bytes())
     repl.soft_reset()
-    pump = unit.board.outputs["pump"]
-    repl.start(f"import gc, heap_watch; heap_watch.run(heap_watch.Pin({pump}))")
+    repl.start("import gc, heap_watch; heap_watch.run()")
     unit.next_event("state", within_ms=10_000)
 
 
 def _stop_heap_watch(unit: Unit) -> tuple[int, int]:
     printed = Repl(unit).run("gc.collect(); print(heap_watch.most_live_bytes, gc.mem_alloc())")
     running_bytes, stopped_bytes = map(int, printed.split())
+    if not running_bytes:
+        raise ValueError("the probe never looked at the heap")
     return running_bytes, stopped_bytes

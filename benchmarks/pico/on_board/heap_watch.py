@@ -1,21 +1,23 @@
-"""Runs the installed firmware, and notes the most heap that it holds while its pump is on."""
+"""Runs the installed firmware, and notes the most heap that it holds once it has started."""
 
 import gc
 
-from machine import Pin, Timer
+from machine import Timer
 
 most_live_bytes = 0
 
 
-def run(pump: Pin) -> None:
-    def look(_timer: Timer) -> None:
-        global most_live_bytes
-        if pump.value():
-            gc.collect()
-            most_live_bytes = max(most_live_bytes, gc.mem_alloc())
+def _look(_timer: Timer) -> None:
+    global most_live_bytes
+    # The firmware lifts boot.py's threshold when its start is over.
+    if gc.threshold() == -1:
+        gc.collect()
+        most_live_bytes = max(most_live_bytes, gc.mem_alloc())
 
+
+def run() -> None:
     timer = Timer(-1)
-    timer.init(period=1010, callback=look)
+    timer.init(period=1010, callback=_look)
     try:
         __import__("main")
     finally:
