@@ -23,7 +23,8 @@ def controls_record(parameters: Parameters, recipe_of: Callable[[Windows], Value
     references, midpoint = [], list[int]()
     for reference in controls.references:
         clean, adulterated = np.array(reference.means)[pair]
-        weights, step = (), b""
+        weights: tuple[int, ...] = ()
+        step = b""
         if reference.discriminants:
             (direction,) = np.diff(np.array(reference.discriminants)[pair], axis=0)
             weights = _weights(direction, adulterated - clean, STEP << WEIGHT_BITS)

@@ -34,7 +34,7 @@ def broken_channels(
     return {
         dataset.channels[column]
         for column in suspected
-        if dataset.channels[column] in channels and is_at_fault(counts, column, limits)
+        if dataset.channels[column] in channels and is_at_fault(counts, int(column), limits)
     }
 
 
