@@ -161,3 +161,4 @@ def test_a_model_is_no_longer_called_fit_once_its_unit_has_failed(open_studio, t
         run_json("label", tmp_path / "stall", "--test", test, "--result", "positive")
     person.see("missed 3 of 3")
     person.see("Not fit to use yet")
+    expect(person.page.locator(".callout code").first).to_have_text("meatnose doctor")

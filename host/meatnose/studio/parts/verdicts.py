@@ -7,7 +7,7 @@ from nicegui import ui
 
 from meatnose.agent.testing import explain, explain_unsure
 from meatnose.link.status import Status
-from meatnose.studio.parts.widgets import ICONS, Tone, box, text
+from meatnose.studio.parts.widgets import ICONS, Tone, box, paragraph, text
 from meatnose.studio.words import Words
 from meatnose_firmware.screening.verdict import DECIDED, FAULT, MEASURED, UNSURE
 from meatnose_firmware.ui import indonesian
@@ -54,8 +54,8 @@ def show_verdict(say: Words, verdict: Verdict, status: Status) -> None:
                     text(say.office("trial_mark"), "stamp")
                 seconds = say.number(verdict["elapsed_ms"] / 1000, 1)
                 text(say("test_number", test=verdict["test"], seconds=seconds), "when", "span")
-            for paragraph in (reasons[:1], reasons[1:]):
-                text(" ".join(paragraph), tag="p")
+            for sentences in (reasons[:1], reasons[1:]):
+                paragraph(" ".join(sentences))
 
 
 def _in_indonesian(say: Words, verdict: Verdict, status: Status) -> Iterator[str]:

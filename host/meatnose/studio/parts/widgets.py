@@ -1,5 +1,6 @@
 """Cards, callouts, buttons and tables. All text goes in as text, and never as markup."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
@@ -29,6 +30,13 @@ def text(words: str, classes: str = "", tag: str = "div") -> ui.label:
     return label
 
 
+def paragraph(words: str) -> None:
+    """The library's sentences name commands between backticks."""
+    with box("", "p"):
+        for place, piece in enumerate(re.split("`(meatnose [^`]*)`", words)):
+            text(piece, tag="code" if place % 2 else "span")
+
+
 @contextmanager
 def card(title: str, classes: str = "") -> Iterator[ui.element]:
     """Yields the right-hand end of its heading, for buttons."""
@@ -47,7 +55,7 @@ def callout(tone: Tone, title: str, sentences: Iterable[str] = ()) -> Iterator[N
         with box("callout-body"):
             text(title, "callout-title")
             for sentence in sentences:
-                text(sentence, tag="p")
+                paragraph(sentence)
             yield
 
 

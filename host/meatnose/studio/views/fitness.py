@@ -98,14 +98,15 @@ def _reasons(page: Page, facts: Card) -> list[str]:
 def _headlines(page: Page, facts: Card) -> None:
     say, held_out = page.say, facts.held_out
 
+    # The controls of each held-out day, and the strangers, are not judged.
+    judged = sum(each.recordings for each in held_out.labels)
+
     def error(name: str, share: float, bound: ErrorBound | None) -> tuple[str, str, str]:
         if not bound or not bound.specimens:
             return say(name), "\N{EN DASH}", say("nothing_decided")
         return say(name), say.percent(share), say("at_most", share=say.percent(bound.upper))
 
-    shown = [
-        (say("decided"), say.percent(held_out.decided), say("of_held_out", count=facts.recordings))
-    ]
+    shown = [(say("decided"), say.percent(held_out.decided), say("of_held_out", count=judged))]
     if held_out.missed is not None and held_out.false_alarms is not None:
         shown.append(error("missed", held_out.missed, held_out.miss_bound))
         shown.append(error("false_alarms", held_out.false_alarms, held_out.false_alarm_bound))
