@@ -111,7 +111,7 @@ class _Power:
 
     def _three_volts(self) -> None:
         board = self._board
-        parts = [] if board.converter == "internal" else [board.converter]
+        parts: list[str] = [] if board.converter == "internal" else [board.converter]
         parts += [each.part for each in (board.climate, board.screen, board.clock) if each]
         if not parts:
             return

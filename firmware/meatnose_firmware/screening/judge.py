@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from meatnose_firmware.screening.adjustment import Adjustment
     from meatnose_firmware.screening.control import Control
-    from meatnose_firmware.screening.interface import Checkpoint, Model, Range, Scorer
+    from meatnose_firmware.screening.interface import Checkpoint, Model, Range, Recipe, Scorer
     from meatnose_firmware.screening.residue import RestedTrace
     from meatnose_firmware.screening.trace import Trace
 
@@ -59,6 +59,8 @@ class Judge:
         self._rested = rested_trace(model, trace, columns)
         self._aligned = self._rested or AlignedTrace(trace, columns, model.CHECKPOINTS[-1].rows)
         self._features = Features(self._aligned, model.FEATURE_CAPACITY)
+        self._computed: Recipe | None = None
+        self._response = 0
         self._last_row = model.LAST_FRAME >> model.HAAR_LEVEL
         # An odour that comes early may not be the sample's, so the sample always gets its turn.
         self._first_row = model.TIMING[1] >> model.HAAR_LEVEL
@@ -151,14 +153,15 @@ class Judge:
         is_clear = claim != STRANGER and (
             self._lead(scores, 1, claim) > checkpoint.classifier.margins[claim]
         )
-        if is_clear and self._rested:
-            is_clear = self._bears_doubt(self._rested, checkpoint, claim)
         if not (is_clear or is_last):
             return False
         doubt = self._doubt(checkpoint, claim) or (None if is_clear else "margin")
         adjustment = self._adjustment
         if adjustment:
             doubt = doubt or adjustment.doubt(best, bool(claim))
+        if not doubt and self._rested and not self._bears_doubt(self._rested, checkpoint, claim):
+            doubt = "margin"
+        if adjustment:
             is_clean_meat = not doubt and best == adjustment.controls.clean
             if is_clean_meat or (doubt and is_last and self._is_too_clean(adjustment, checkpoint)):
                 adjustment.note_clean_meat()
@@ -170,14 +173,19 @@ class Judge:
 
     def _bears_doubt(self, rested: "RestedTrace", checkpoint: "Checkpoint", claim: int) -> bool:
         """The residue is an estimate, so the claim must also lead with a third less or more."""
-        whole, holds = rested.thirds, True
+        whole, holds, adjustment = rested.thirds, True, self._adjustment
+        place = adjustment.place if adjustment else 0
         for thirds in range(whole - 1, whole + 2, 2):
             rested.thirds = thirds
             self._measure_baseline()
             scores = self._score(checkpoint.classifier, self._view_scores)
             holds = holds and self._lead(scores, 1, claim) > 0
         rested.thirds = whole
-        self._measure_baseline()
+        if adjustment:
+            adjustment.place = place
+        # A verdict needs no more features, and must not wait for their baseline.
+        if not holds:
+            self._measure_baseline()
         return holds
 
     def _measure_control(self, control: "Control", checkpoint: "Checkpoint") -> str:
@@ -212,11 +220,17 @@ class Judge:
         return scores[at] - SCORE_ZERO <= checkpoint.odour.limit
 
     def _score(self, scorer: "Scorer", scores: "array[int]") -> "array[int]":
-        self._features.compute(scorer.recipe)
-        if self._adjustment:
-            self._adjustment.apply(scorer.recipe, self._features.values)
+        self._compute(scorer.recipe)
         scorer.score(self._features.values, scores)
         return scores
+
+    def _compute(self, recipe: "Recipe") -> int:
+        """Returns the response. A checkpoint's parts often share a recipe, so it is kept."""
+        if recipe != self._computed:
+            self._computed, self._response = recipe, self._features.compute(recipe)
+            if self._adjustment:
+                self._adjustment.apply(recipe, self._features.values)
+        return self._response
 
     def _lead(self, scores: "array[int]", views: int, claim: int) -> int:
         return _least_lead(scores, self._claims, len(self._claims), views, claim)
@@ -224,7 +238,7 @@ class Judge:
     def _doubt(self, checkpoint: "Checkpoint", claim: int) -> str | None:
         """Whatever a channel does, the view that omits it never reads it."""
         odour, views = checkpoint.odour, checkpoint.views
-        if self._features.compute(odour.recipe) < odour.least_response:
+        if self._compute(odour.recipe) < odour.least_response:
             return "no_response"
         if claim == STRANGER:
             return "unknown_odour"
@@ -253,6 +267,8 @@ class Judge:
 
     def _measure_baseline(self) -> bool:
         """True if the clean air is unlike any that the model was trained in."""
+        # Every weighing starts here, and features depend on the baseline.
+        self._computed = None
         rows, ranges = self._model.BASELINE_ROWS, self._model.BASELINE_COUNTS
         if not rows or not ranges:
             return False
