@@ -94,8 +94,13 @@ def test_a_chip_with_two_sockets_answers_on_its_uart(switch_on, chip, native_cab
     unit.ask("watch", on=True)
     unit.tap()
     while not unit.sent("end"):
-        assert unit.ask("status")["test"] == 1
-        unit.run(0.3)
+        replies = len(unit.sent("reply"))
+        unit.request("status")
+        # Like the host, renew an S3's credit while reading.
+        for _ in range(4):
+            unit.run(0.1)
+            unit.send(b"\n")
+        assert [each["test"] for each in unit.sent("reply")[replies:]] == [1]
 
     assert [each["number"] for each in unit.sent("frame") if each["number"] >= 0] == [*range(200)]
     assert unit.resets == ["power", "power"]

@@ -283,7 +283,7 @@ def test_traces_that_would_crowd_the_index_wait_until_they_are_labelled(used, ou
 
     run_json("label", out, "--test", 2, "--note", "strip")
     run_json("report", out, "--test", 2, "--out", out / "test.html")
-    assert "s8" in ReportPage(out / "test.html").plot_text
+    assert "MQ-138 (sensor 8)" in ReportPage(out / "test.html").plot_text
     assert [each.test for each in load_dataset(out).recordings] == [1]
     assert run_json("label", out, "--test", 2, "--label", "pork")["recording"]
     assert load_dataset(out).trainable()[0].note == "strip"
