@@ -151,9 +151,8 @@ def faulty_channel(options: Options) -> Iterator[bool]:
         random = np.random.default_rng([options.seed, channel])
 
         def spoil(counts: Counts) -> Counts:
-            counts[:, channel] = counts[:, channel] * np.linspace(
-                *random.normal(1, 0.02, 2), len(counts)
-            )
+            first, last = random.normal(1, 0.02, 2)
+            counts[:, channel] = counts[:, channel] * np.linspace(first, last, len(counts))
             return counts
 
         unit.spoil = spoil
