@@ -71,7 +71,7 @@ def runnable(page):
 
 
 def simulate(folder, labels, **how):
-    how |= {"timing": TIMING, "protocol": "quick"}
+    how = {"timing": TIMING, "protocol": "bench"} | how
     return simulate_dataset(Path(folder), labels, days=3, specimens=3, **how)
 
 
@@ -123,12 +123,19 @@ class Reader:
         assert result.code == 0, f"meatnose {shlex.join(command)}\n{result.stdout}{result.stderr}"
         if command[0] == "record" and "--labels" in command:
             self._record_other_days(value_of(command, "--out"))
+        if "--protocol" in command and self.days:
+            # The page offers it as a choice to make before the first day, and ours is past.
+            self.follow(["flash", "--board", "pico"])
 
     def _record_other_days(self, folder):
         """A page says to record on several days, which is quicker without the firmware."""
         dataset = load_dataset(folder)
         labels = sorted({each.label for each in dataset.recordings} - {AIR})
-        simulate(folder, labels, unit="another", channels=len(dataset.channels))
+        last = dataset.recordings[-1]
+        phases_s = (last.delay_s, last.sample_s, last.purge_s)
+        timing = (round(1000 * last.period_s), *(round(each / last.period_s) for each in phases_s))
+        like_the_last = {"timing": timing, "protocol": last.protocol}
+        simulate(folder, labels, unit="another", channels=len(dataset.channels), **like_the_last)
 
 
 def wiring_of(page):
