@@ -117,7 +117,7 @@ class Demo:
         fleet = (
             week.Member("Anggrek", first, self._unit.identity),
             week.Member("Kenanga", second, next(iter(second.card.units)), _SECOND_ARRAY),
-            week.Member("Melati", first, daily_loss=0.06),
+            week.Member("Melati", first, daily_loss=0.08),
         )
         with self._front_end.progress("Screening", len(fleet) * week.DAYS) as advance:
             return week.simulate_week(fleet, self._out / "office", advance)
