@@ -27,7 +27,7 @@ def test_the_demo_leaves_a_unit_that_tells_pork_from_beef_and_refuses_the_rest(t
     assert (tmp_path / "again.html").read_text() == (tmp_path / "office/report.html").read_text()
     assert (week["tests"], week["places"]["North market"]["found"]) == (21, 0)
     assert week["places"]["Hill market"]["found"] and week["awaiting"]
-    assert any("Melati" in duty and "s3" in duty for duty in week["to_do"]["soon"])
+    assert any("Melati" in duty and "sensor 3" in duty for duty in week["to_do"]["soon"])
 
     samples = ["pork50", "beef", *["air", "solvent"] * 5]
     finished = subprocess.run(
