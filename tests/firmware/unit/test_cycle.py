@@ -114,6 +114,8 @@ def test_a_long_press_stops_a_test_with_no_verdict_and_the_air_is_cleared(switch
     assert unit.states()[-3:] == ["aborted", "recovering", "ready"]
     assert (unit.sent("verdict"), unit.traces()) == ([], [])
     assert [(row["test"], row["outcome"]) for row in unit.rows()] == [(1, "stopped")]
+    # The first hold opens the control, which is due.
+    unit.hold()
     unit.hold()
     assert unit.shows("#1", "Stopped")
 

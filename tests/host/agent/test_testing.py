@@ -31,7 +31,11 @@ def test_a_test_from_the_host_is_judged_and_logged_like_any_other(screening, tmp
 
 
 def test_a_screen_left_on_another_page_and_a_repeated_press_start_one_test(screening):
+    # The first hold opens the control, which is due.
     screening.unit.press(1.2)
+    screening.unit.run(1)
+    screening.unit.press(1.2)
+    screening.unit.run(1)
     with screening.plugged_in() as port:
         verdict = run("test", "--port", port)
         with connect(port) as unit:

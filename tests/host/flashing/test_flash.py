@@ -122,7 +122,10 @@ def test_a_blank_board_gets_the_status_rule_too(blank, models):
     ("constants", "cause"),
     [
         ({"CHANNELS": ("s1", "s9")}, r"channels that the unit lacks \(s9;"),
-        ({"TIMING": (100, 200, 1200, 1200)}, "another protocol.*20, 120, 120 s.*4, 16, 30 s"),
+        (
+            {"TIMING": (100, 200, 1200, 1200)},
+            "another protocol.*20 s of clean air, 120 s of.* 4 s of.* 16 s of",
+        ),
         ({"INTERFACE": 99}, "does not know"),
         ({"SELF_TEST": Code("(SelfTest(SELF_TEST[0].knots, SELF_TEST[1].digest),)")}, "self-test"),
         ({"HEAVY": Code("bytearray(2_000_000)")}, "memory; train on fewer sensors"),

@@ -106,12 +106,12 @@ def test_controls_that_creep_towards_pork_are_stopped_and_three_misses_are_final
 
 def test_meat_that_is_cleaner_than_the_clean_control_ends_the_adjustment(model, market):
     # The sensors seem to drift towards pork, and clean meat bears that out until the last day.
-    for day, aldehydes in enumerate((0.08, 0.16, 0.24)):
+    for day, aldehydes in enumerate((0.08, 0.16, 0.24, 0.32)):
         market(day, *CONTROLS, "x=beef", disturbance=Disturbance(aldehydes=aldehydes))
-    market(2, "x=beef", "y=pork10")
+    market(3, "x=beef", "y=pork10")
     controls, verdicts = played(model, market)
-    assert controls == ["control"] * 3
-    assert [each is None for each in verdicts] == [False] * 4 + [True]
+    assert controls == ["control"] * 4
+    assert [each is None for each in verdicts] == [False] * 5 + [True]
 
 
 def test_seasoned_meat_is_not_taken_for_cleaner_meat(model, market):
