@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -38,7 +39,8 @@ def _own_settings(monkeypatch, tmp_path_factory, request):
 def _skip_the_simulator_on_windows():
     """A test is skipped as it starts a simulated unit. tests/windows has those that use a port."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(micropython, "refuse_windows", lambda: pytest.skip("It needs the simulator"))
+        if sys.platform == "win32":
+            patch.setattr(micropython, "refuse_windows", lambda: pytest.skip("It needs WSL"))
         yield
 
 

@@ -115,6 +115,7 @@ def test_integer_labels_are_scikit_learns(kind, classes, components):
     assert np.quantile(np.abs(scores / function.unit - classifier.scores(unseen)), 0.99) < 0.03
 
 
+@pytest.mark.slow
 @every_kind
 @given(seed=st.integers(0, 999), classes=st.integers(2, 6), width=st.sampled_from([1, 3, 40]))
 def test_no_input_overflows_32_bits(kind, seed, classes, width):

@@ -53,6 +53,7 @@ def test_a_labelled_test_opens_whole(dataset):
     assert (verdict.adulterated, verdict.seconds, verdict.model) == (True, 8, "37bb0fcfb02a")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options"),
     [

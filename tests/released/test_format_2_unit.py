@@ -59,6 +59,7 @@ def test_pull_adds_its_log_to_the_released_data_set(released, tmp_path):
     assert any("control" in duty and "Melati" in duty for duty in duties)
 
 
+@pytest.mark.slow
 def test_an_update_keeps_its_board_log_count_and_failed_control(released, tmp_path):
     log = released.log_files()
     flashed = on_port(released, "flash", "--model", FORMAT_2 / "models/qda", "--trial")

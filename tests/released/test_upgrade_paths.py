@@ -144,6 +144,7 @@ def test_a_simulators_state_is_upgraded(state, add_version):
     assert (stored["day"], stored["format"]) == ("day6, upgraded", simulator_state.FORMAT.version)
 
 
+@pytest.mark.slow
 def test_flash_upgrades_what_a_unit_holds(released, add_version):
     assert survey.UNIT_FORMAT.version == layout.FORMAT
     add_version(board_files.FORMAT, in_indonesian)

@@ -68,6 +68,7 @@ def test_one_hold_leads_to_a_control_that_adjusts_a_drifted_unit(validated):
     assert unit.operator.test("pork")["reason"] == "baseline"
 
 
+@pytest.mark.slow
 def test_three_controls_in_a_row_fail_every_model_until_a_later_check(validated, model):
     unit = validated()
     assert unit.operator.control("air", "air")["reason"] == "no_response"

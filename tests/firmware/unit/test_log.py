@@ -128,6 +128,7 @@ def test_a_unit_with_no_model_keeps_a_whole_trace_of_what_it_measured(switch_on)
     assert np.array(values).reshape(325, 8)[1:] == pytest.approx(means, abs=0.5)
 
 
+@pytest.mark.slow
 def test_a_power_cut_at_any_flash_operation_of_a_test_loses_nothing_that_was_saved(switch_on):
     # Its trace takes two blocks.
     unit = switch_on(quick_board(protocol=short_protocol(2, 30, 2)))

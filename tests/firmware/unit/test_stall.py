@@ -47,6 +47,8 @@ def test_the_last_verdict_does_not_answer_a_press_that_comes_too_soon(switch_on,
     unit.reach("ready")
     unit.run(1)
     assert unit.shows("READY", "#2")
+    # The first hold opens the control, which is due.
+    unit.hold()
     unit.hold()
     assert unit.shows("#1", "No pork found")
 

@@ -16,6 +16,7 @@ def test_a_pull_puts_a_unit_that_misses_on_trial_for_every_model(screening, mode
         return " ".join(report["to_do"]["urgent"])
 
     for _ in range(2):
+        unit.run(600)
         assert screening.operator.test("beef")["adulterated"] is False
     screening.operator.wait_until_idle()
     command("pull", "--out", out)

@@ -1,6 +1,8 @@
 import json
 import threading
 
+import pytest
+
 from meatnose.agent import first_run
 from meatnose.commands.terminal import Terminal
 from meatnose.link import connection
@@ -62,6 +64,7 @@ def test_a_sound_build_passes_and_runs_again(tmp_path, monkeypatch):
     assert report["finished"] and "RP2040" in report["board"]["micropython"]
 
 
+@pytest.mark.slow
 def test_each_part_that_is_wired_wrongly_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(first_run, "RESPONSE_FRAMES", 20)
     with bench_at(tmp_path, "pico-chamber") as bench:

@@ -8,6 +8,7 @@ from tests.support.bench import TIMING
 from tests.support.cli import run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("other", "guesses"), [("tea", True), ("pork soup", False)])
 def test_only_a_model_that_knows_no_pork_guesses(other, guesses, bench, tmp_path):
     labels = {"coffee": "beef", other: "beef"}

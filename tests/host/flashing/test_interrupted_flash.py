@@ -110,6 +110,7 @@ def test_a_cut_link(outdated, models, cutting_link, marker, count):
     assert_completes(outdated, models)
 
 
+@pytest.mark.slow
 def test_a_blank_board_stays_blank_when_its_first_flash_is_killed(blank):
     command = ("flash", "--board", blank.board_file)
     blank.kill_during(command, b"write(b'", count=30, from_host=True)

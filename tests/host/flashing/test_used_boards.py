@@ -40,6 +40,7 @@ def holding(bench, folder, files):
         yield port
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "program"), [("main.py", WATCHED), ("boot.py", WAITING)], ids=["watchdog", "boot"]
 )
@@ -63,6 +64,7 @@ def test_a_program_that_was_copied_over_a_units_own_is_kept(bench, tmp_path):
     assert {name: files[name] for name in files if ".old" in name} == {"/main.py.old": WAITING}
 
 
+@pytest.mark.slow
 def test_what_has_one_of_our_names_but_is_not_ours_is_set_aside(blank, tmp_path):
     own = {"log": b"", "parts": b"a list", "main.py.new": WAITING, "unit.json/notes": b"mine"}
     with holding(blank, tmp_path, own) as port:
@@ -75,6 +77,7 @@ def test_what_has_one_of_our_names_but_is_not_ours_is_set_aside(blank, tmp_path)
     assert [files[name] for name in kept] == list(own.values())
 
 
+@pytest.mark.slow
 def test_flashing_again_mends_a_unit_whose_log_is_hidden_by_a_file(blank, tmp_path):
     blank.unit.provision()
     with holding(blank, tmp_path, {"log": b"mine"}) as port:
@@ -85,6 +88,7 @@ def test_flashing_again_mends_a_unit_whose_log_is_hidden_by_a_file(blank, tmp_pa
     assert blank.unit.files()["/log.old"] == b"mine"
 
 
+@pytest.mark.slow
 def test_files_that_hide_built_in_modules_stay_and_do_no_harm(blank, tmp_path):
     hiding = ("json.py", "binascii.py", "lib/hashlib.py", "array.py", "errno.py", "re.py")
     own = dict.fromkeys(hiding, b"mine = 1\n") | {"main.py": b"import binascii, json\n"}

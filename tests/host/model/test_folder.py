@@ -108,6 +108,7 @@ def test_a_kill_or_a_full_disk_at_any_step_leaves_one_whole_model(failure, model
     assert found.count(False) > len(FILES) < found.count(True)
 
 
+@pytest.mark.slow
 def test_importing_the_package_adds_nothing_to_builtins():
     script = "import builtins as b; n = {*vars(b)}; import meatnose.api; print({*vars(b)} - n)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

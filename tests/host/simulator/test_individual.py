@@ -42,6 +42,7 @@ def test_a_new_sensor_changes_its_own_channel_only():
     assert np.flatnonzero(changed).tolist() == [5]
 
 
+@pytest.mark.slow
 def test_each_new_folder_has_its_own_sensors_and_remembers_what_befell_them(tmp_path):
     def sensors_after(name, lines=""):
         command = [sys.executable, "-m", "meatnose", "sim", "--json", "--state", tmp_path / name]

@@ -61,6 +61,7 @@ def test_recognising_specimens_scores_when_shuffled_but_not_when_held_out(tmp_pa
     assert "no delay phase" in ReportPage(tmp_path / "floss-report.html").text
 
 
+@pytest.mark.slow
 def test_a_held_out_day_has_no_say_in_the_recipe_that_is_tested_on_it(tmp_path):
     choices = []
     for tuesday_seed in (1, 2):

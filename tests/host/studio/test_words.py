@@ -4,6 +4,8 @@ import sys
 from pathlib import Path
 from string import Formatter
 
+import pytest
+
 from meatnose import studio
 from meatnose.studio.words import Words, choose_language, phrases
 from meatnose_firmware import states
@@ -47,6 +49,7 @@ def test_the_browsers_language_is_used_until_one_is_chosen():
     assert choose_language("<b>", "fr") == "en"
 
 
+@pytest.mark.slow
 def test_the_studio_loads_neither_the_simulator_nor_the_trainer():
     program = (
         "import os, sys; os.environ['MATPLOTLIB'] = 'false'; import meatnose.studio.server;"
