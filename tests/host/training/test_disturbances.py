@@ -84,7 +84,9 @@ def test_train_reports_its_disturbed_copies_and_the_exposed_cases(model):
     card = load_model(model).card.model_dump()
     kinds = {"early_onset", "late_onset", "gain", "sensitivity", "weak_sample"}
     assert set(card["disturbed"]) == kinds
-    assert {(each["tries"], each["wrong"]) for each in card["disturbed"].values()} == {(180, 0)}
+    # Each of the six days gives two of its 15 recordings to its control.
+    tries = 2 * (90 - 12)
+    assert {(each["tries"], each["wrong"]) for each in card["disturbed"].values()} == {(tries, 0)}
     assert card["disturbed"]["late_onset"]["decided"] > 140
     assert card["exposed"]["cases"] == 90 * 8
 
