@@ -44,8 +44,10 @@ def test_a_unit_is_flashed_tests_shows_its_menu_and_is_pulled(trained, tmp_path)
             assert unit.next_event("end", unit.protocol_ms + 2000)["fault"] is None
             unit.run(1000)
             assert shows_now(unit, "PORK FOUND") and not shows_now(unit, "NOT SAVED")
-        unit.press(1200)
-        unit.run(500)
+        # The first hold opens the control, which is due.
+        for _ in range(2):
+            unit.press(1200)
+            unit.run(500)
         assert shows_now(unit, "RECENT")
 
         with unit.serving() as port:

@@ -61,7 +61,7 @@ def test_doctor_gives_the_figures_of_the_units_own_evidence(bench, tmp_path):
     unit.provision(model)
     unit.run(2)
     own, figures = model.card.units[unit.identity], doctor(unit)["figures"]
-    assert figures["tests"] == own.tests == len(days.recordings)
+    assert figures["tests"] == own.tests == len(days.recordings) - model.card.held_out.controls
     assert figures["decided_permille"] == round(1000 * own.decided)
     assert figures["miss_bound_permille"] == round(1000 * own.miss_bound.upper)
 

@@ -101,8 +101,8 @@ def test_pulled_controls_reproduce_a_verdict_and_count_only_against_a_model(benc
     bench.operator.open_control()
     for sample in ("beef", "pork", "beef"):
         verdict = bench.operator.test(sample)
-        unit.run(300)
-    assert (verdict["adulterated"], verdict["adjusted_by"]) == (False, 1)
+        unit.run(540)
+    assert (verdict["adulterated"], verdict["adjusted_by"]) == (False, 1), verdict["reason"]
     for _ in range(3):
         bench.operator.control("air", "air")
     with bench.plugged_in() as port:

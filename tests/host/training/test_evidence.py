@@ -92,7 +92,9 @@ def test_six_recordings_do_not_validate_a_second_unit(lab):
     ]
     assert units["aa"]["expires"] == life_from(4)
     assert [lab.trial_on(unit, 121) for unit in ("aa", "bb", "cc")] == [None, "status", "unit"]
-    assert all(words in lab.report for words in ("On bb it is a trial", life_from(4), "°C"))
+    assert all(
+        words in lab.report for words in ("Why verdicts on bb say TRIAL", life_from(4), "°C")
+    )
 
 
 def test_two_recordings_do_not_renew_an_old_model_and_a_panel_does(lab):
