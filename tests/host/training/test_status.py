@@ -68,7 +68,9 @@ def test_one_mislabelled_specimen_is_a_miss_that_counts(ample, train, tmp_path):
     beef = next(one.name for one in ample.recordings if one.label == "beef")
     wrong = {"label": "pork25", "pork_percent": 25}
     result = train(as_real(ample, tmp_path, lambda one: wrong if one.name == beef else {}), *QUICK)
-    assert result["held_out"]["missed"] == pytest.approx(1 / 85)
+    # Half of the controls' samples hold pork, and they are in no figure.
+    adulterated = 85 - result["held_out"]["controls"] // 2
+    assert result["held_out"]["missed"] == pytest.approx(1 / adulterated)
     assert result["held_out"]["miss_bound"]["failed"] == 1
     assert result["status"] == "provisional"
     assert load_model(tmp_path / "model").card.detected_percent == 100
