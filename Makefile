@@ -8,6 +8,9 @@ PORTS := rp2 esp32
 DEMO := build/demo
 BENCHMARKS ?= pico boards trust faults calibration controls commands importing studies svm_search sensor_model soak stall office merge studio
 
+# The tests build MicroPython with a make of its own, which must not take this one's options.
+unexport MAKEFLAGS
+
 .PHONY: demo test lint test-slow test-studio test-pico test-windows test-install bench clean chromium
 
 demo: $(INSTALLED)
