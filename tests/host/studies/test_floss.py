@@ -20,7 +20,7 @@ def study(dataset, out, windows=1, jobs=1):
 def test_simulated_meat_with_more_features_than_recordings(tmp_path):
     meats = ["beef", "chicken", "pork"]
     dataset = tmp_path / "meat"
-    simulate_dataset(dataset, meats, days=2, specimens=4, air_blanks=4, timing=(1000, 10, 30, 10))
+    simulate_dataset(dataset, meats, days=3, specimens=4, air_blanks=4, timing=(1000, 10, 30, 10))
 
     summary = study(dataset, tmp_path, windows=5)
 
@@ -28,7 +28,7 @@ def test_simulated_meat_with_more_features_than_recordings(tmp_path):
     assert set(summary["classifiers"]) == {"lda", "qda", "knn", "rf"}
     assert summary["classifiers"]["lda"]["held_out_accuracy"] > 0.8
     fixed = read_csv(tmp_path / "floss-fixed-windows.csv")
-    # Five windows of eight channels are 40 features, and a label has 6 training recordings.
+    # Five windows of eight channels are 40 features, and a label has 9 training recordings.
     assert min(float(row["Shuffled"]) for row in fixed if row["Classifier"] == "QDA") > 0.8
     assert len(read_csv(tmp_path / "floss-recipes.csv")) == 4 * 6 * 5
     distances = {
