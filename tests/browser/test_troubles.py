@@ -92,6 +92,7 @@ def test_an_entry_waits_for_a_held_journal_and_a_refused_one_is_named(open_studi
 
     person.type("Label of test 1", "AIR")
     person.type("Place of test 1", "Senen")
+    person.see("Not saved: Test 1, Label: “AIR”")
     person.press("Enter")
     person.see("Place: “Senen”")
     person.see("Not saved: Test 1, Label: “AIR”")

@@ -27,7 +27,8 @@ MODULE = "model.py"
 REPORT = "report.html"
 
 
-@dataclass(frozen=True)
+# Its arrays cannot be compared with ==, so a model equals only itself.
+@dataclass(frozen=True, eq=False)
 class Model:
     path: Path
     card: Card
