@@ -29,7 +29,10 @@ def test_from_a_blank_board_to_the_offices_report(laptop, blank):
     with blank.plugged_in():
         options = ("--board", "board.toml", "--model", "model", "--trial")
         assert laptop.run_json("flash", *port, *options)["model"] == identity
-        blank.unit.set_day("day1")
+    blank.unit.set_day("day1")
+    # This board has no countdown, and cold sensors would give UNSURE.
+    blank.unit.run(900)
+    with blank.plugged_in():
         blank.operator.choose("pork")
         assert laptop.run_json("test", *port, "--yes")["adulterated"]
         assert laptop.run_json("record", *port, *ONE_BEEF)["labels"] == {"beef": 1}
