@@ -11,6 +11,8 @@ from meatnose.simulator.operator import Operator
 from meatnose.simulator.unit import SimulatedUnit
 from tests.support.cli import refusal, run, run_json
 
+pytestmark = pytest.mark.slow
+
 WATCHED = b"""import machine, time
 dog = machine.WDT(timeout=1500)
 while True:
@@ -40,7 +42,6 @@ def holding(bench, folder, files):
         yield port
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "program"), [("main.py", WATCHED), ("boot.py", WAITING)], ids=["watchdog", "boot"]
 )
@@ -55,7 +56,6 @@ def test_a_program_that_gets_in_the_way_is_set_aside_and_kept(blank, tmp_path, n
     assert "watchdog" not in blank.unit.resets[-3:]
 
 
-@pytest.mark.slow
 def test_a_program_that_was_copied_over_a_units_own_is_kept(bench, tmp_path):
     with holding(bench, tmp_path, {"main.py": WAITING}) as port:
         assert run_json("flash", "--port", port)["board"] == "quick-pico"
@@ -64,7 +64,6 @@ def test_a_program_that_was_copied_over_a_units_own_is_kept(bench, tmp_path):
     assert {name: files[name] for name in files if ".old" in name} == {"/main.py.old": WAITING}
 
 
-@pytest.mark.slow
 def test_what_has_one_of_our_names_but_is_not_ours_is_set_aside(blank, tmp_path):
     own = {"log": b"", "parts": b"a list", "main.py.new": WAITING, "unit.json/notes": b"mine"}
     with holding(blank, tmp_path, own) as port:
@@ -77,7 +76,6 @@ def test_what_has_one_of_our_names_but_is_not_ours_is_set_aside(blank, tmp_path)
     assert [files[name] for name in kept] == list(own.values())
 
 
-@pytest.mark.slow
 def test_flashing_again_mends_a_unit_whose_log_is_hidden_by_a_file(blank, tmp_path):
     blank.unit.provision()
     with holding(blank, tmp_path, {"log": b"mine"}) as port:
@@ -88,7 +86,6 @@ def test_flashing_again_mends_a_unit_whose_log_is_hidden_by_a_file(blank, tmp_pa
     assert blank.unit.files()["/log.old"] == b"mine"
 
 
-@pytest.mark.slow
 def test_files_that_hide_built_in_modules_stay_and_do_no_harm(blank, tmp_path):
     hiding = ("json.py", "binascii.py", "lib/hashlib.py", "array.py", "errno.py", "re.py")
     own = dict.fromkeys(hiding, b"mine = 1\n") | {"main.py": b"import binascii, json\n"}
@@ -132,7 +129,6 @@ def test_a_program_that_ignores_ctrl_c_is_named(blank, tmp_path, monkeypatch):
     assert blank.unit.files() == {"/main.py": DEAF}
 
 
-@pytest.mark.slow
 def test_files_that_fill_the_storage_are_named_and_the_board_is_left_as_it_was(blank, tmp_path):
     own = {"log.csv": b"1,2\n" * 345_000, "main.py": WAITING}
     with holding(blank, tmp_path, own) as port:
@@ -142,7 +138,6 @@ def test_files_that_fill_the_storage_are_named_and_the_board_is_left_as_it_was(b
     assert blank.unit.files() == {f"/{name}": content for name, content in own.items()}
 
 
-@pytest.mark.slow
 def test_a_picos_board_file_serves_a_pico_w_unless_it_uses_the_radios_pin(tmp_path):
     with_own_led = tmp_path / "mine.toml"
     wiring = (BOARDS / "pico-breadboard.toml").read_text()

@@ -17,6 +17,8 @@ from meatnose.simulator.recordings import simulate_dataset
 from meatnose.simulator.unit import SimulatedUnit
 from tests.support.cli import refusal, run_json
 
+pytestmark = pytest.mark.slow
+
 SIM = [sys.executable, "-m", "meatnose", "sim", "--state"]
 QUICK_PROTOCOL = """
 [protocol]
@@ -75,7 +77,6 @@ def next_event(sim, kind):
     return next(event for event in map(json.loads, sim.stdout) if event["event"] == kind)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("board", ["pico", "pico-breadboard"])
 def test_a_scripted_unit_passes_its_first_run(tmp_path, board):
     """The simulator holds the tissue up and presses the button, as the prompts ask."""
@@ -92,7 +93,6 @@ def test_a_scripted_unit_passes_its_first_run(tmp_path, board):
     assert "Sensor 3 (s3) rose" in checked.stdout and "button works" in checked.stdout
 
 
-@pytest.mark.slow
 def test_a_script_runs_in_order(flashed):
     script = "sample pork\npress\n\nsample beef\r\npress\nsample air\npress\n"
     script += "sample pork\nunplug 3\npress\npower-cycle\npress\nplug 3\npower-cycle\npress"
@@ -114,7 +114,6 @@ def test_a_script_runs_in_order(flashed):
     assert seen == ["port", ready, pork, ready, beef, ready, air, dead, dead, ready, pork]
 
 
-@pytest.mark.slow
 def test_a_disturbance_in_a_script_holds_until_it_is_called_off(flashed):
     lines = ["sample pork", "strength 0", "press", "undisturbed", "late 60", "press", "early 0"]
     lines += ["sulphides 0", "alcohols 0", "sensitivity 1 1", "press", "gain 3 0", "press"]
@@ -142,12 +141,10 @@ def test_a_line_that_makes_no_sense_stops_the_script(tmp_path, line, complaint):
     assert "Traceback" not in finished.stderr
 
 
-@pytest.mark.slow
 def test_a_press_that_nothing_can_answer_does_not_wait_for_ever(tmp_path):
     assert "runs no firmware" in play(tmp_path, "press\n").stderr
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("board", ["pico-chamber", "esp32-s3"])
 def test_the_agent_works_on_a_blank_board_and_the_simulator_is_its_operator(tmp_path, board):
     out = tmp_path / "set"
@@ -181,7 +178,6 @@ def test_the_agent_works_on_a_blank_board_and_the_simulator_is_its_operator(tmp_
     assert abs(baseline["monday", "beef"] / baseline["tuesday", "beef"] - 1).max() > 0.05
 
 
-@pytest.mark.slow
 def test_the_live_screen_follows_the_keys(flashed):
     keyboard, terminal = pty.openpty()
     environment = os.environ | {"COLUMNS": "80", "LINES": "24", "TERM": "xterm"}

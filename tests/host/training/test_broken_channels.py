@@ -10,6 +10,8 @@ from meatnose.training.inputs.broken import could_be_at_fault, is_at_fault
 from tests.support.cli import run_json
 from tests.support.training import QUICK, answers, with_gas
 
+pytestmark = pytest.mark.slow
+
 
 def decided_rightly(model, dataset):
     rows = run_json("predict", model, dataset.path)
@@ -56,7 +58,6 @@ def test_a_channel_that_sticks_and_comes_free_gives_no_wrong_verdict(
     assert decided_rightly(trained, with_gas(specimens, tmp_path / "stuck", stick))
 
 
-@pytest.mark.slow
 def test_a_strong_odour_is_not_taken_for_noise_at_a_slow_pace(simulate, tmp_path):
     slow = (2000, 10, 60, 30)
     faint = simulate("faint", ("beef", "pork10"), days=4, timing=slow)
@@ -78,7 +79,6 @@ def test_one_bad_frame_changes_no_verdict(frame, garbage, trained, specimens, tm
     assert verdicts(with_gas(specimens, tmp_path / "spoilt", spoil)) == verdicts(specimens)
 
 
-@pytest.mark.slow
 def test_one_bad_frame_on_a_steep_and_quiet_channel_is_no_fault(simulate, tmp_path):
     def steep(gas):
         """The first channel tells nothing, and sweeps smoothly through most of the range."""
