@@ -28,6 +28,15 @@ UnitOption = Annotated[
         help="The unit's name or part of its identity, if several units have that test number.",
     ),
 ]
+PorkOption = Annotated[
+    int | None,
+    typer.Option(
+        min=0,
+        max=100,
+        metavar="PERCENT",
+        help="The share of pork, if the label's name does not state it.",
+    ),
+]
 PageOption = Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")]
 LanguageOption = Annotated[str, typer.Option(metavar="en|id", help="English or Indonesian.")]
 KeyOption = Annotated[

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from meatnose.commands import JsonFlag, KeyOption, UnitOption, option
+from meatnose.commands import JsonFlag, KeyOption, PorkOption, UnitOption, option
 
 if TYPE_CHECKING:
     from meatnose.evidence.records import FieldError
@@ -24,15 +24,7 @@ def command(
     place: Annotated[str | None, option("P", "Where the sample was taken.")] = None,
     seller: Annotated[str | None, option("S", "Who sold it.")] = None,
     unit: UnitOption = None,
-    pork: Annotated[
-        int | None,
-        typer.Option(
-            min=0,
-            max=100,
-            metavar="PERCENT",
-            help="The share of pork, if the label's name does not state it.",
-        ),
-    ] = None,
+    pork: PorkOption = None,
     specimen: Annotated[
         str | None,
         typer.Option(metavar="S", help="One name for all the tests of the same piece of meat."),

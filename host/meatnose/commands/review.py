@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from meatnose.commands import JsonFlag, UnitOption, option
+from meatnose.commands import JsonFlag, PorkOption, UnitOption, option
 
 
 def command(
@@ -14,15 +14,7 @@ def command(
     ] = None,
     unit: UnitOption = None,
     label: Annotated[str | None, option("L", "What the sample really was.")] = None,
-    pork: Annotated[
-        int | None,
-        typer.Option(
-            min=0,
-            max=100,
-            metavar="PERCENT",
-            help="The share of pork, if the label's name does not state it.",
-        ),
-    ] = None,
+    pork: PorkOption = None,
     leave_out: Annotated[
         bool, typer.Option("--leave-out", help="Keep it, but never train on it.")
     ] = False,

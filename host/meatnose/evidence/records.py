@@ -6,12 +6,25 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from meatnose.dataset.order import Moment
+from meatnose_firmware.condition.trial import LIFE_DAYS
+
 UnitStatus = Literal["validated", "calibrated", "trial"]
 
 
 def is_past(day: datetime.date | None) -> bool:
     """Days are counted in UTC, as on a unit."""
     return day is not None and day < datetime.datetime.now(datetime.UTC).date()
+
+
+def check_began(check_test: int | None, expires: datetime.date | None) -> Moment | None:
+    """When a model's latest check began. Its life is counted from that day."""
+    if not check_test:
+        return None
+    if not expires:
+        return Moment(check_test, None)
+    day = expires - datetime.timedelta(days=LIFE_DAYS)
+    return Moment(check_test, datetime.datetime.combine(day, datetime.time(), datetime.UTC))
 
 
 class ErrorBound(BaseModel, frozen=True):

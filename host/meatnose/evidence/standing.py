@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, timedelta
 
 from meatnose.dataset.order import Moment
 from meatnose.evidence.bounds import DETECTED_SPECIMENS, PANEL_SPECIMENS
 from meatnose.evidence.check import latest_check
 from meatnose.evidence.failure import Failure, UnitHistory
 from meatnose.evidence.judged import JudgedTest
-from meatnose.evidence.records import UnitEvidence, UnitStatus, is_past
+from meatnose.evidence.records import UnitEvidence, UnitStatus, check_began, is_past
 from meatnose.evidence.tallies import (
     by_day,
     count_tests,
@@ -52,11 +52,7 @@ def standing_failure(
 
 def failure_after(evidence: UnitEvidence, history: UnitHistory) -> Failure | None:
     """A card is written once, so it does not know of a failure that came later."""
-    began = None
-    if evidence.expires:
-        began = datetime.combine(evidence.expires - timedelta(days=LIFE_DAYS), time(), UTC)
-    check = Moment(evidence.check_test, began) if evidence.check_test else None
-    return history.failure_since(check)
+    return history.failure_since(check_began(evidence.check_test, evidence.expires))
 
 
 def unit_evidence(

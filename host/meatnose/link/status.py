@@ -1,12 +1,13 @@
 """What a unit says about itself, and that in words."""
 
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationInfo, field_validator
 
 from meatnose.dataset.order import Moment
+from meatnose.evidence.records import check_began
 from meatnose_firmware import states
 from meatnose_firmware.condition.trial import LIFE_DAYS, LIFE_TESTS
 from meatnose_firmware.condition.wear import moved_most
@@ -149,12 +150,7 @@ class Status(BaseModel):
     @property
     def check(self) -> Moment | None:
         """When the model's latest check on this unit began."""
-        if not self.check_test:
-            return None
-        if self.expires_day is None:
-            return Moment(self.check_test, None)
-        began = datetime.fromtimestamp(0, UTC) + timedelta(self.expires_day - LIFE_DAYS)
-        return Moment(self.check_test, began)
+        return check_began(self.check_test, self.expires)
 
     def life(self) -> dict[str, object]:
         """For `--json`."""
