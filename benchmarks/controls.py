@@ -261,7 +261,7 @@ def wrong() -> bool:
 
 
 def tainted() -> bool:
-    """The last case tests no clean meat at all, so nothing can show the unit the truth."""
+    """The last cases test no clean meat at all, so only adulterated meat shows the truth."""
 
     def more_pork(percent: int, _: int) -> Sequence[Sample]:
         return pair_of(f"pork{percent}", f"pork{10 + percent}")
@@ -275,6 +275,8 @@ def tainted() -> bool:
         "rancid in a week": (partial(rancid, 0.04), 14, mixed),
         "rancid in three weeks": (partial(rancid, 0.012), 30, mixed),
         "the same, and only adulterated meat is tested": (partial(rancid, 0.012), 30, adulterated),
+        "the same, and only pork10": (partial(rancid, 0.012), 30, ("pork10",) * 4),
+        "rancid in a week, and only adulterated meat": (partial(rancid, 0.04), 14, adulterated),
     }
     met = True
     for name, case in cases.items():

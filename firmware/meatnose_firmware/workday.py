@@ -97,6 +97,7 @@ class Workday:
         if adjustment:
             items += [self.control_test, self._time_s, self._boot, self._age_s(), adjustment.holds]
             items += [adjustment.morning, adjustment.clean_meat, adjustment.shifts]
+            items += [adjustment.clean_control, adjustment.met_clean_meat]
         self._log.save_workday(items, memoryview(adjustment.words if adjustment else b""))
 
     def _restore(self, items: "list[Any]", words: "Any") -> None:
@@ -107,7 +108,8 @@ class Workday:
         adjustment = self.adjustment
         if adjustment and len(words) == len(adjustment.words):
             self.control_test, self._time_s, self._boot, age_s, adjustment.holds = items[4:9]
-            adjustment.morning, adjustment.clean_meat, adjustment.shifts = items[9:]
+            adjustment.morning, adjustment.clean_meat, adjustment.shifts = items[9:12]
+            adjustment.clean_control, adjustment.met_clean_meat = items[12:]
             adjustment.words[:] = words
             self._uptime_s = -age_s
 

@@ -37,7 +37,8 @@ class Adjustment:
     """It is allocated once, and each control that passes fills it anew.
 
     `morning` is the place at which the latest controls put clean meat, before any adjustment.
-    `clean_meat` is where the latest clean sample under test really lay. Training puts both at 0.
+    `clean_meat` is where the samples under test say that it lies. Training puts both at 0.
+    `clean_control` is that sample's own place once adjusted, since an aged unit's step differs.
     """
 
     def __init__(self, controls: "Controls", channel_count: int) -> None:
@@ -45,8 +46,8 @@ class Adjustment:
         # An offset for every feature, and then the counts of each channel's clean air.
         self.words = array("h", bytes(len(controls.midpoint) + 2 * channel_count))
         self.air_start = len(controls.midpoint) // 2
-        self.holds = False
-        self.morning = self.clean_meat = 0
+        self.holds = self.met_clean_meat = False
+        self.morning = self.clean_meat = self.clean_control = 0
         # By channel, its response against training, in thousandths of a doubling.
         self.shifts = [0] * channel_count
         self.place = self._air_place = 0
@@ -81,20 +82,30 @@ class Adjustment:
         # Air that smells of pork hides pork in the sample. If the morning's did, it feigns pork.
         if (self._air_place if is_clean else -self._air_place) > LIMIT:
             return "baseline"
-        return "margin" if label == self.controls.clean and self.place > _NEAR else None
+        return "margin" if label == self.controls.clean and not self._is_clean() else None
 
-    def seems_too_clean(self) -> bool:
-        return self.place < -_NEAR and self._air_place <= LIMIT
-
-    def note_clean_meat(self) -> None:
-        """The sample was clean meat. If it is far cleaner than the clean control, that is tainted.
+    def note_meat(self) -> None:
+        """Learn where clean meat lies from a sample that is on the line.
 
         Controls that slowly go rancid look just like sensors that drift. Only other meat can tell
         the two apart.
         """
-        self.clean_meat = self.morning + self.place
-        if self.place < -LIMIT:
-            self.holds = False
+        if self._air_place > LIMIT:
+            return
+        true_place = self.morning + self.place
+        if self._is_clean():
+            self.clean_meat, self.met_clean_meat = true_place, True
+            # It is far cleaner than the clean control, so that is tainted.
+            if self.place < -LIMIT:
+                self.holds = False
+        elif self.place > self.clean_control + _NEAR and not self.met_clean_meat:
+            # Clean meat lies a step or more below it. It counts by half, since it may hold less
+            # pork than the control does.
+            self.clean_meat += min(0, true_place - STEP - self.clean_meat) // 2
+
+    def _is_clean(self) -> bool:
+        """Clean meat lies near the clean control, and is held to the same limit as that control."""
+        return self.place <= min(_NEAR, self.clean_meat + LIMIT - self.morning)
 
     def _reference(self, recipe: "Recipe") -> "Reference":
         for reference in self.controls.references:

@@ -53,13 +53,14 @@ class Control:
         step = along(last.weights, sample, last.start) - along(last.weights, first, last.start)
         if abs(step - STEP) > LIMIT or not is_on_the_line():
             return PAIR
-        # The last controls limit the move in a day, and the last clean meat limits it in all.
+        # The last controls limit the move in a day, and the meat under test limits it in all.
         place = along(last.weights, words, last.start)
         if abs(place - min(adjustment.morning, adjustment.clean_meat)) > LIMIT:
             return SHIFT
         if any(abs(now - then) > DOUBLING for now, then in zip(self.shifts, adjustment.shifts)):
             return SHIFT
         adjustment.morning, adjustment.shifts = place, self.shifts
+        adjustment.clean_control, adjustment.met_clean_meat = (STEP - step) // 2, False
         return MEASURED
 
     def conclude(self, verdict: "Verdict") -> bool | None:

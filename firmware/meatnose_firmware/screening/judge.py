@@ -161,10 +161,12 @@ class Judge:
             doubt = doubt or adjustment.doubt(best, bool(claim))
         if not doubt and self._rested and not self._bears_doubt(self._rested, checkpoint, claim):
             doubt = "margin"
-        if adjustment:
-            is_clean_meat = not doubt and best == adjustment.controls.clean
-            if is_clean_meat or (doubt and is_last and self._is_too_clean(adjustment, checkpoint)):
-                adjustment.note_clean_meat()
+        if adjustment and (
+            is_last and self._is_on_the_line(adjustment, checkpoint)
+            if doubt
+            else best in (adjustment.controls.clean, adjustment.controls.adulterated)
+        ):
+            adjustment.note_meat()
         if doubt:
             return is_last and self._unsure(doubt)
         verdict.outcome = DECIDED
@@ -204,10 +206,6 @@ class Judge:
         return control.measure(
             self._features, lambda: self._is_on_the_line(control.adjustment, checkpoint)
         )
-
-    def _is_too_clean(self, adjustment: "Adjustment", checkpoint: "Checkpoint") -> bool:
-        """Whether the sample is unknown only because it is cleaner than the clean control."""
-        return self._is_on_the_line(adjustment, checkpoint) and adjustment.seems_too_clean()
 
     def _is_on_the_line(self, adjustment: "Adjustment", checkpoint: "Checkpoint") -> bool:
         """Whether the sample differs from the clean control only as the other control does."""

@@ -114,6 +114,22 @@ def test_meat_that_is_cleaner_than_the_clean_control_ends_the_adjustment(model, 
     assert [each is None for each in verdicts] == [False] * 5 + [True]
 
 
+def test_adulterated_meat_that_seems_to_fade_stops_the_controls(model, market):
+    # So it looks when the controls go rancid, and the sensors happen to drift the other way.
+    for day, sample in enumerate(("pork8", "pork6", "pork4", "pork3", "pork1", "beef", "beef")):
+        market(day, *CONTROLS, f"x={sample}", f"y={sample}")
+    controls, verdicts = played(model, market)
+    assert controls[:3] == ["control"] * 3 and controls[-3:] == ["control_shift"] * 3
+    assert "NO PORK FOUND" not in verdicts
+
+
+def test_faint_samples_cast_no_doubt_on_controls_that_clean_meat_bore_out(model, market):
+    market(1, *CONTROLS, "x=beef", *["y=pork3"] * 5)
+    market(2, *CONTROLS, "x=beef")
+    controls, verdicts = played(model, market)
+    assert (controls, verdicts[-1]) == (["control"] * 2, "NO PORK FOUND")
+
+
 def test_seasoned_meat_is_not_taken_for_cleaner_meat(model, market):
     market(1, *CONTROLS)
     market(1, "x=beef", disturbance=Disturbance(sulphides=2))
