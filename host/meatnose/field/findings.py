@@ -4,7 +4,6 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from statistics import median
 from typing import Any, NamedTuple
 
 from meatnose.dataset.names import spelling_key
@@ -223,12 +222,12 @@ def _counts(tally: Tally) -> dict[str, Any]:
 
 
 def _baselines(journal: Journal, unit: str, first_day: str) -> dict[str, dict[str, float]]:
-    """Each day's median."""
-    medians: dict[str, dict[str, float]] = defaultdict(dict)
+    """Each day's lowest, since what is left of a sample raises the others."""
+    lowest: dict[str, dict[str, float]] = defaultdict(dict)
     for day, tests in journal.baselines_by_day(unit, first_day):
         for channel in tests[-1]:
-            medians[channel][day] = median([each[channel] for each in tests if channel in each])
-    return medians
+            lowest[channel][day] = min(each[channel] for each in tests if channel in each)
+    return lowest
 
 
 def _shifts(

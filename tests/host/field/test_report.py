@@ -176,6 +176,16 @@ def test_a_unit_that_turns_unsure_after_many_good_tests_is_due_a_calibration(tmp
     assert any("fresh controls" in each for each in duties["soon"])
 
 
+def test_a_queues_tails_do_not_hide_a_sensor_that_reads_too_low(tmp_path):
+    for test, level in enumerate((3400, 4100, 4300), start=1):
+        add_test(tmp_path, "aa01", test, False, time=noon(date.today()))
+        with edit_journal(tmp_path) as editor:
+            (row,) = editor.journal.rows(test=test)
+            editor.journal.update(row.model_copy(update={"baseline": {"s1": level}}))
+    pull_status(tmp_path, test=3, baseline_counts=[[3500, 7000]])
+    assert "clean air read outside the trained range" in ReportPage(OfficePage(tmp_path).path).text
+
+
 def test_only_three_controls_in_a_row_that_do_not_pass_stop_a_unit(tmp_path):
     for test, passed in enumerate((False, False, True, False, False, False), 1):
         assert test == 1 or OfficePage(tmp_path).json["to_do"]["urgent"] == []
