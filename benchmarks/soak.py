@@ -1,6 +1,7 @@
 """Tests in a row on a 32-bit MicroPython, in an ESP32's heap, across a wrap of the ticks.
 
-python -m benchmarks.soak [--tests 1000] [--heap-bytes N ...] [--model FOLDER | --no-model]
+python -m benchmarks.soak [--tests 1000] [--heap-bytes N ...] [--protocol quick]
+                          [--model FOLDER | --no-model]
 """
 
 import argparse
@@ -14,6 +15,7 @@ from typing import Final
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from meatnose.boards import load_board, with_protocol
 from meatnose.boards.chips import CHIPS
 from meatnose.commands.console import progress
 from meatnose.errors import MeatnoseError
@@ -139,6 +141,7 @@ def soak(folder: Path, options: argparse.Namespace) -> bool:
     wrap_ms = WRAP_MS_A_TEST * tests + 900_000
     with SimulatedUnit(
         folder / "unit",
+        with_protocol(load_board("pico"), options.protocol),
         heap_areas=heap_areas,
         ticks_start_ms=TICKS_PERIOD - wrap_ms,
         micropython=micropython_32_bit(),
@@ -184,6 +187,7 @@ def main() -> None:
         default=CHIPS["esp32"].heap_areas,
         help="The size of each piece of the heap. Default: an ESP32's three.",
     )
+    parser.add_argument("--protocol", default="flow", help="A --model must have been made for it.")
     models = parser.add_mutually_exclusive_group()
     models.add_argument("--model", type=Path, help="Default: the demo's, trained afresh.")
     models.add_argument("--no-model", action="store_true", help="The firmware alone.")
