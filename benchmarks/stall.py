@@ -42,7 +42,14 @@ RECOVERIES = {
     "harsh": Disturbance(harsh=True),
 }
 PAIRS = (("pork", "beef"), ("beef", "pork10"), ("pork", "pork10"))
-ODOURS = ("coffee", "tea")
+# The simulator invents a mixture for each name. Coffee and tea happen to be the most alike.
+KITCHEN_PAIRS = (
+    ("coffee", "tea"),
+    ("coffee", "vinegar"),
+    ("onion", "lemon"),
+    ("garlic", "orange"),
+    ("beef", "pork"),
+)
 MODELS = 4
 TESTS_A_DAY = 50
 # To put the meat in a chamber or take it out, and again to reach the button.
@@ -215,6 +222,10 @@ def recording(options: Options) -> Iterator[bool]:
 
 
 def kitchen(options: Options) -> Iterator[bool]:
+    return (names_on_the_breadboard(pair, options) for pair in KITCHEN_PAIRS)
+
+
+def names_on_the_breadboard(odours: Sequence[str], options: Options) -> bool:
     board = with_protocol(load_board("pico-breadboard"), QUICK)
     with (
         tempfile.TemporaryDirectory() as out,
@@ -222,15 +233,15 @@ def kitchen(options: Options) -> Iterator[bool]:
     ):
         unit.provision()
         operator = Operator(unit)
-        minutes = recorded_minutes(operator, Path(out, "days"), ODOURS, 15)
+        minutes = recorded_minutes(operator, Path(out, "days"), odours, 7)
         unit.provision(train(load_dataset(Path(out, "days")), Path(out, "model")))
         said = Counter[str]()
-        for odour in np.random.default_rng(options.seed).choice(ODOURS, 20).tolist():
+        for odour in np.random.default_rng(options.seed).choice(odours, 20).tolist():
             verdict = operator.test(odour)
             is_right = verdict["predicted"] == odour
             said[verdict["reason"] or ("right" if is_right else "wrong")] += 1
-    print(f"{' and '.join(ODOURS)} on the breadboard, after {minutes:.0f} minutes: {dict(said)}")
-    yield bool(said["right"]) and not said["wrong"]
+    print(f"{' and '.join(odours)} on the breadboard, after {minutes:.0f} minutes: {dict(said)}")
+    return bool(said["right"]) and not said["wrong"]
 
 
 PARTS = {law.replace(" ", "-"): under(law) for law in RECOVERIES} | {

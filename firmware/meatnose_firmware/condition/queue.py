@@ -21,7 +21,10 @@ _KEPT_READINGS = const(_RECALLED_S + 2)
 _STALE_MS = const(400)
 # One reading a second shows a fall less exactly than a recording does, so a test waits longer than
 # the quickest recordings did.
-_LEAST_PURGE_READINGS = const(40)
+_LEAST_PURGE_READINGS = const(28)
+# A long sample leaves more than its fall shows, so each of its first seconds adds to the purge.
+_PURGE_FOR_A_SECOND = const(4)
+_FILLING_S = const(12)
 
 
 def recalled_frames(period_ms: int, delay_frames: int) -> int:
@@ -39,7 +42,16 @@ class QueueSettling(Settling):
         self._ready_falls = ready_falls
         self._span_s = span_s
         self._readings = array("H", bytes(2 * len(ready_falls) * _KEPT_READINGS))
-        self._newest = 0
+        self._newest = self._least_readings = 0
+
+    def keep_baseline(self) -> None:
+        super().keep_baseline()
+        self._purge_readings = 0
+
+    def begin_recovery(self, planned_s: int = 0) -> None:
+        sample_s = min(self._purge_readings, _FILLING_S)
+        self._least_readings = _LEAST_PURGE_READINGS + _PURGE_FOR_A_SECOND * sample_s
+        super().begin_recovery(planned_s)
 
     def push(self, frame: "array[int]") -> None:
         self._newest = (self._newest + 1) % _KEPT_READINGS
@@ -63,7 +75,7 @@ class QueueSettling(Settling):
                 trace.values[row * count + channel] = despiked[age] + step
 
     def _is_clean(self) -> bool:
-        if self._purge_readings < _LEAST_PURGE_READINGS:
+        if self._purge_readings < self._least_readings:
             return False
         for channel in self._channels:
             its_fall = fall(self._mean(channel, self._span_s), self._mean(channel, 0))

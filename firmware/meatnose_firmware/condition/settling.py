@@ -28,12 +28,13 @@ _SNAPSHOTS = const(16)
 _SNAPSHOT_READINGS = const(4)
 
 
-def queue_purge_s(test: int) -> int:
+def queue_purge_s(test: int, timing: "Sequence[int]") -> int:
     """How long a queue's recording is purged, before the next one's delay.
 
-    Steps of 41 in 66 are near the golden ratio, so any few tests in a row cover 4 to 69 s evenly.
+    Steps of 41 in 66 are near the golden ratio, so any few tests in a row evenly cover the 65 s
+    that follow the purge phase.
     """
-    return 4 + 41 * test % 66
+    return timing[0] * timing[3] // 1000 + 41 * test % 66
 
 
 class Settling:

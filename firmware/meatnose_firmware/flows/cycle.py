@@ -56,7 +56,8 @@ class Cycle:
             self._record(SAMPLE, unit.timing[2])
             if inserted:
                 self._await_removal()
-            settling.begin_recovery(queue_purge_s(self._test) if self._in_a_queue else 0)
+            planned_s = queue_purge_s(self._test, unit.timing) if self._in_a_queue else 0
+            settling.begin_recovery(planned_s)
             self._record(PURGE, unit.timing[3])
         self._finish()
         unit.busy = unit.abort_asked = False

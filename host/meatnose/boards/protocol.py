@@ -15,6 +15,8 @@ _LONGEST_PHASE_S = 24 * 3600
 
 QUICK = "quick"
 _QUICK_S = {"delay": 20, "sample": 16, "purge": 4}
+# With nothing to move the air, sensors recover so slowly that a new sample would hardly show.
+_QUICK_IN_STILL_AIR_S = _QUICK_S | {"purge": 90}
 
 
 def is_quick(name: str | None, delay_s: float, sample_s: float) -> bool:
@@ -55,8 +57,9 @@ class Protocol(Table):
 
     def quickened(self) -> "Protocol":
         """The protocol `quick`, with the outputs, the operator and the period of this one."""
+        seconds = _QUICK_S if self.purge.outputs else _QUICK_IN_STILL_AIR_S
         phases = {
-            name: Phase(seconds=_QUICK_S[name], outputs=phase.outputs)
+            name: Phase(seconds=seconds[name], outputs=phase.outputs)
             for name, phase in self.phases.items()
         }
         return Protocol(name=QUICK, period_ms=self.period_ms, operator=self.operator, **phases)

@@ -115,7 +115,7 @@ def simulate_dataset(
                 editor.add(recording, frames)
                 on_recording()
                 if is_quick(protocol, delay_s, sample_s):
-                    time_s += delay_s + sample_s + max(purge_s, queue_purge_s(test))
+                    time_s += delay_s + sample_s + queue_purge_s(test, timing)
                 else:
                     # A unit waits until its sensors have recovered.
                     sensors.rest()

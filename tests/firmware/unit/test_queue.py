@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 
-from meatnose.api import predict
+from meatnose.api import TrainOptions, predict, train
 from meatnose.boards import load_board, with_protocol
 from meatnose.dataset import load_dataset
+from meatnose.model.running import new_adjustment, play_control
 from meatnose.simulator.disturbance import Disturbance
 from meatnose.simulator.recordings import simulate_dataset
 from meatnose.simulator.replay import replay
+from meatnose_firmware.screening.adjustment import STEP
 from tests.firmware.unit.bench import board
 from tests.support.cli import refusal, run, run_json
 from tests.support.models import altered
@@ -18,9 +20,9 @@ def quick(name="pico"):
     return board(name, protocol="quick")
 
 
-def in_a_queue(folder, labels=("beef", "pork25", "pork"), **options):
+def in_a_queue(folder, labels=("beef", "pork25", "pork"), days=1, **options):
     timing = quick().protocol.timing
-    return simulate_dataset(folder, labels, days=1, timing=timing, protocol="quick", **options)
+    return simulate_dataset(folder, labels, days=days, timing=timing, protocol="quick", **options)
 
 
 def test_a_queue_is_judged_rightly_within_a_minute_a_test_and_predict_agrees(
@@ -107,6 +109,57 @@ def test_record_varies_the_purges_and_keeps_each_delay_whole(switch_on, tmp_path
         levels = dataset.frames(recording).gas.sum(axis=1)
         lowest = levels[: round(30 / recording.period_s)].argmin()
         assert 17 < lowest * recording.period_s < 21
+
+
+def test_a_sample_that_stayed_long_is_purged_for_longer(switch_on, queue_model):
+    unit = switch_on(quick(), queue_model)
+
+    def purge_s(sample):
+        unit.operator.test(sample)
+        since_s = unit.time_s
+        unit.reach("ready")
+        return unit.time_s - since_s
+
+    # An empty jar leaves no tail, but takes the whole sample phase.
+    assert purge_s("air") > purge_s("beef") + 20
+
+
+@pytest.mark.slow
+def test_rested_sensors_read_as_those_in_a_queue_do(tmp_path):
+    """A day's first control is measured from rest, and adjusts the tests of the whole queue."""
+    slow = {"disturbance": Disturbance(three_pools=True)}
+    labels = ("beef", "pork10", "pork50", "pork90", "pork")
+    days = in_a_queue(tmp_path / "set", labels, days=6, specimens=5, **slow)
+    model = train(days, tmp_path / "model", TrainOptions(kind="qda"))
+
+    def rested(label, day):
+        alone = in_a_queue(tmp_path / f"{label} {day}", [label], specimens=1, first_day=day, **slow)
+        return model.inputs(alone, alone.recordings[0])
+
+    places = []
+    for day in range(10, 30):
+        adjustment = new_adjustment(model.module)
+        play_control(model.module, adjustment, (rested(label, day) for label in labels[:2]))
+        places.append(adjustment.morning / STEP)
+    # Any further off, clean meat would no longer pass for the clean control.
+    assert abs(np.mean(places)) < 0.2
+
+
+@pytest.mark.slow
+def test_the_breadboard_tells_two_meats_apart_after_45_minutes(switch_on, tmp_path):
+    unit = switch_on(quick("pico-breadboard"))
+    unit.reach("ready")
+    began_s = unit.time_s
+    with unit.operator.in_background():
+        arguments = ("--labels", "beef,pork", "--specimens", 7, "--day", "mon", "--yes")
+        assert run("record", "--port", unit.port, "--out", tmp_path / "set", *arguments).code == 0
+    assert unit.time_s - began_s < 45 * 60
+
+    unit.provision(train(load_dataset(tmp_path / "set"), tmp_path / "model"))
+    meats = ["beef", "pork", "pork", "beef"] * 3
+    said = {(meat, n): unit.operator.test(meat)["adulterated"] for n, meat in enumerate(meats)}
+    rights = [each == (meat == "pork") for (meat, _), each in said.items() if each is not None]
+    assert all(rights) and len(rights) >= len(meats) / 2
 
 
 def test_a_model_of_rested_recordings_makes_the_unit_wait_after_a_recording(switch_on, queue_model):

@@ -28,6 +28,8 @@ _KNEE = 0.03
 _STRENGTH_SHARE = 0.8
 # Of a response's logarithm. Larger errors, such as a wrong label's, count less and less.
 _USUAL_ERROR = 0.03
+# A recording is rested if it falls by less than this share of the median fall.
+_RESTED_SHARE = 0.25
 # A unit is ready once each channel falls no faster than in this share of the recordings.
 _READY_SHARE = 0.75
 # It refuses a test in which one falls this many times as fast as in any recording.
@@ -76,6 +78,7 @@ def _fit_constants(training: TrainingSet) -> tuple[Floats, float]:
         responses = np.log(np.log(squares[:, 1:] / squares[:, :1]).clip(0) / 2 + _KNEE)
         return responses, np.exp(np.mean(responses + np.log(squares / means)[:, 1:]))
 
+    weights = _weights(falls)[:, None, None]
     _, uncorrected_scale = responses_of(means)
 
     def errors(flat: Floats) -> Floats:
@@ -86,7 +89,7 @@ def _fit_constants(training: TrainingSet) -> tuple[Floats, float]:
         odd = responses - np.tensordot(averaging, responses, 1)[groups.argmax(axis=1)]
         odd -= _STRENGTH_SHARE * odd.mean(axis=2, keepdims=True)
         # The Jacobian, as in a Box-Cox fit. Without it, inflating all responses would seem a gain.
-        odd *= scale / uncorrected_scale
+        odd *= scale / uncorrected_scale * weights
         return np.append(odd, _PULL * (logs - logs.mean(axis=1, keepdims=True)))
 
     logs = np.log(_USUAL_S).repeat(levels.shape[1])
@@ -100,6 +103,16 @@ def _fit_constants(training: TrainingSet) -> tuple[Floats, float]:
         ftol=1e-4,
     ).x
     return np.exp(best[:-1]).reshape(2, -1), float(best[-1])
+
+
+def _weights(falls: Floats) -> Floats:
+    """The few rested recordings count as much as all others, since a control starts from rest.
+
+    Otherwise the fit would leave them out of line, and that error would go into the whole day.
+    """
+    mean_falls = falls.mean(axis=1)
+    is_rested = mean_falls < _RESTED_SHARE * np.median(mean_falls)
+    return np.where(is_rested, np.sqrt((~is_rested).sum() / max(is_rested.sum(), 1)), 1)
 
 
 def _left(measured: Measurements, time_constants_s: Floats) -> Floats:
