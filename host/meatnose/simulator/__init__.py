@@ -1,1 +1,1 @@
-"""Fakes a unit's hardware under the unchanged firmware. docs/simulator.md describes it."""
+"""Fakes a unit's hardware under the unchanged firmware. docs/faked-hardware.md describes it."""

@@ -10,7 +10,7 @@ from meatnose.errors import MeatnoseError
 from meatnose.simulator.samples import VOLATILES, draw
 
 # Standard deviations of natural logarithms: of the resistance in clean air, of the exponent, and
-# of the sensitivity to each volatile. docs/simulator.md derives them from three real arrays.
+# of the sensitivity to each volatile. docs/figures.md derives them from three real arrays.
 _BETWEEN_SENSORS = np.array([0.13, 0.18, *[0.16] * len(VOLATILES)])
 _AFTER_AGEING = np.array([0.11, 0.23, *[0.37] * len(VOLATILES)])
 _AGEING_DAYS = 90

@@ -17,7 +17,7 @@ _ODOURS = {
     AIR: np.zeros(len(VOLATILES)),
 }
 
-# Standard deviations of natural logarithms. docs/simulator.md compares them with real sets.
+# Standard deviations of natural logarithms. docs/figures.md compares them with real sets.
 _SPECIMEN_STRENGTH = 0.10
 _SPECIMEN_VOLATILE = 0.03
 

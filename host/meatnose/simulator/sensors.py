@@ -53,7 +53,7 @@ _CLIMATE_SWING = np.array([1.0, 6.0])
 # Of the resistance's logarithm, per degree and per percent: the MQ-135 datasheet's graph.
 _CLIMATE_EFFECT = np.array([-0.006, -0.002])
 
-# Standard deviations of natural logarithms. docs/simulator.md compares them with real sets.
+# Standard deviations of natural logarithms. docs/figures.md compares them with real sets.
 _NOISE = 0.0008
 _BASELINE_BY_DAY = 0.08
 _BASELINE_SWING = 0.03
