@@ -82,7 +82,10 @@ class Adjustment:
         # Air that smells of pork hides pork in the sample. If the morning's did, it feigns pork.
         if (self._air_place if is_clean else -self._air_place) > LIMIT:
             return "baseline"
-        return "margin" if label == self.controls.clean and not self._is_clean() else None
+        if label == self.controls.clean:
+            return None if self._is_clean() else "margin"
+        # Controls may be out by the limit either way, and clean meat then lies that far along.
+        return "margin" if label == self.controls.adulterated and self.place < LIMIT else None
 
     def note_meat(self) -> None:
         """Learn where clean meat lies from a sample that is on the line.

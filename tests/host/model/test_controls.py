@@ -6,8 +6,10 @@ import pytest
 
 from meatnose.api import load_dataset, load_model, predict, train
 from meatnose.dataset import edit_dataset
+from meatnose.model.running import new_adjustment
 from meatnose.simulator.disturbance import UNDISTURBED, Disturbance
 from meatnose.simulator.recordings import simulate_dataset
+from meatnose_firmware.screening.adjustment import STEP
 from tests.support.cli import refusal, run, run_json
 
 TIMING = (500, 20, 60, 0)
@@ -128,6 +130,16 @@ def test_faint_samples_cast_no_doubt_on_controls_that_clean_meat_bore_out(model,
     market(2, *CONTROLS, "x=beef")
     controls, verdicts = played(model, market)
     assert (controls, verdicts[-1]) == (["control"] * 2, "NO PORK FOUND")
+
+
+@pytest.mark.parametrize(
+    ("steps", "allowed"), [(0.1, ["beef"]), (0.3, []), (0.55, []), (0.7, ["pork10"])]
+)
+def test_meat_that_lies_between_the_controls_gets_neither_verdict(model, steps, allowed):
+    adjustment, labels = new_adjustment(model.module), model.module.LABELS
+    adjustment.place = round(steps * STEP)
+    doubts = {each: adjustment.doubt(labels.index(each), each == "beef") for each in CONTROLS}
+    assert [each for each in CONTROLS if not doubts[each]] == allowed
 
 
 def test_seasoned_meat_is_not_taken_for_cleaner_meat(model, market):
