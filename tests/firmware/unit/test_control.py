@@ -85,7 +85,7 @@ def test_three_controls_in_a_row_fail_every_model_until_a_later_check(validated,
     unit.ask("release", through_test=9)
     install(unit, model, day=20_001)
     assert trial_of(unit) == "control"
-    assert unit.shows("It failed a control", "Ask for a calibration")
+    assert unit.shows("The unit failed a control", "Ask for a calibration")
     assert not unit.shows("Control due")
     install(unit, model, check_test=8, last_test=7)
     assert trial_of(unit) is None and is_due(unit)
