@@ -1,6 +1,6 @@
-"""Times the studio in Chromium, on Linux: its start, its live traces, and a large data set.
+"""Times the studio in Chromium, on Linux: its start, its live traces, its jobs, a large data set.
 
-python -m benchmarks.studio [start live large hour]
+python -m benchmarks.studio [start live large jobs hour]
 
 `hour` plays an hour's frames in a few minutes. `whole-hour` takes the hour.
 """
@@ -16,17 +16,21 @@ import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Locator, Page, sync_playwright
 
+from benchmarks import office
+from benchmarks.commands import LABELS
 from benchmarks.pico.figure import Figure
 from meatnose.agent.levels import COUNTS_A_MILLIVOLT
 from meatnose.boards import load_board, parse_board
 from meatnose.dataset.index import make_entry, write_index
 from meatnose.dataset.store import INDEX_FILE, RECORDINGS_FOLDER
+from meatnose.link.connection import connect
 from meatnose.link.lines import Line
 from meatnose.simulator.operator import Operator
 from meatnose.simulator.recordings import simulate_dataset
@@ -47,6 +51,9 @@ _NOTE_PAINTINGS = """() => {
   };
   note();
 }"""
+
+# A job's name, the button that starts it, and how to wait for its result.
+Step = tuple[str, Locator, Callable[[], object]]
 
 
 class Studio(NamedTuple):
@@ -199,6 +206,59 @@ def large(folder: Path) -> Iterator[Figure]:
             )
 
 
+def jobs(folder: Path) -> Iterator[Figure]:
+    """From the click to the result, with a first model's 160 recordings and an office's year."""
+    with (
+        streaming_unit(folder) as (operator, _),
+        operator.in_background(),
+        connect(operator.unit.port) as connection,
+    ):
+        status = connection.status()
+    for size, factor in (("usual", 1), ("ten times", 10)):
+        days = simulate_dataset(folder / size / "days", LABELS, days=4, specimens=10 * factor)
+        office.fill(folder / size / "office", status, 5, 4000 * factor)
+        for path, steps in (
+            (days.path, _train),
+            (folder / size / "new", partial(_import, days.path / RECORDINGS_FOLDER)),
+            (folder / size / "office", _report),
+        ):
+            with running(path) as studio, browser_page() as page:
+                page.goto(studio.url)
+                for name, button, awaited in steps(page):
+                    began = time.perf_counter()
+                    button.click()
+                    awaited()
+                    yield Figure(f"{name}, {size}", time.perf_counter() - began, "s")
+
+
+def _button(page: Page, name: str) -> Locator:
+    return page.get_by_role("button", name=name, exact=True).last
+
+
+def _train(page: Page) -> Iterator[Step]:
+    _button(page, "Model").click()
+    yield "Train", _button(page, "Train"), page.get_by_text("For practice only").wait_for
+
+
+def _import(logs: Path, page: Page) -> Iterator[Step]:
+    _button(page, "Recordings").click()
+    _button(page, "Import a log").click()
+    page.get_by_label("Or the path of a file or a folder").fill(str(logs))
+    page.get_by_label("Label, if the logs have none").fill("beef")
+    page.get_by_text("--label beef").wait_for()
+    for name, sign in (
+        ("See what is understood", "Recordings that would be added"),
+        ("Add to the data set", "Recordings added"),
+    ):
+        yield name, _button(page, name), page.get_by_text(sign).first.wait_for
+
+
+def _report(page: Page) -> Iterator[Step]:
+    yield "Today's duties", _button(page, "Office"), page.get_by_text("Act now").first.wait_for
+    link = page.get_by_role("link", name="Save the report")
+    yield "Save the report", link, lambda: page.wait_for_event("download").path()
+
+
 def hour(folder: Path, speed: float = 6) -> Iterator[Figure]:
     with (
         streaming_unit(folder) as (operator, sent),
@@ -230,6 +290,7 @@ PARTS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "start": start,
     "live": live,
     "large": large,
+    "jobs": jobs,
     "hour": hour,
 }
 
@@ -244,10 +305,8 @@ def main() -> None:
                 remarks = filter(
                     None, (figure.target, figure.note, "MISSED" if figure.missed else "")
                 )
-                print(
-                    f"{figure.name}: {figure.value:.3g} {figure.unit} ({'; '.join(remarks)})",
-                    flush=True,
-                )
+                measured = f"{figure.name}: {figure.value:.3g} {figure.unit}"
+                print(measured, *remarks, sep="; ", flush=True)
     sys.exit(missed)
 
 
