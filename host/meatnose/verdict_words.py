@@ -15,7 +15,7 @@ UNSURE_REASONS = {
     "unknown_odour": "the odour was unlike the training recordings",
     "no_response": "the sensors hardly responded",
     "climate": "the temperature or humidity was outside the trained range",
-    "baseline": "the clean air read outside the trained range",
+    "baseline": "the clean air was unlike that in training, or that in the day's control",
 }
 _PORK_WORDS = re.compile(
     r"pork|babi|celeng|swine|bacon|(?<![a-z])(pig|boar|ham|lard)(?![a-z])", re.I
