@@ -1,6 +1,6 @@
 """How long a model lasts with a control each morning, and what bad controls do to it.
 
-python -m benchmarks.controls [ageing fast idle wrong tainted background twin blends]
+python -m benchmarks.controls [ageing fast idle wrong tainted shelved background twin blends]
 
 The firmware's own judge and control run under CPython, on frames from the sensor model.
 """
@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from itertools import combinations, count, permutations
+from itertools import combinations, count, permutations, product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -228,6 +228,10 @@ def pair_of(clean: str, adulterated: str, **changes: Any) -> tuple[Sample, Sampl
     return (clean, Disturbance(**changes)), (adulterated, Disturbance(**changes))
 
 
+def with_more_pork(percent: int) -> Sequence[Sample]:
+    return pair_of(f"pork{percent}", f"pork{10 + percent}")
+
+
 def _always(pair: Sequence[Sample], _day: int) -> Sequence[Sample]:
     return pair
 
@@ -263,15 +267,12 @@ def wrong() -> bool:
 def tainted() -> bool:
     """The last cases test no clean meat at all, so only adulterated meat shows the truth."""
 
-    def more_pork(percent: int, _: int) -> Sequence[Sample]:
-        return pair_of(f"pork{percent}", f"pork{10 + percent}")
-
     def rancid(a_day: float, day: int) -> Sequence[Sample]:
         return pair_of("beef", "pork10", aldehydes=a_day * day)
 
     mixed, adulterated = ("beef", "beef", "pork10", "pork10", "pork25"), ("pork10", "pork25")
     cases = {
-        **{f"{n} % more pork": (partial(more_pork, n), 3, PANEL) for n in (5, 7, 10)},
+        **{f"{n} % more pork": (partial(_always, with_more_pork(n)), 3, PANEL) for n in (5, 7, 10)},
         "rancid in a week": (partial(rancid, 0.04), 14, mixed),
         "rancid in three weeks": (partial(rancid, 0.012), 30, mixed),
         "the same, and only adulterated meat is tested": (partial(rancid, 0.012), 30, adulterated),
@@ -282,6 +283,21 @@ def tainted() -> bool:
     for name, case in cases.items():
         total = after_a_week(*case)
         print(f"{name}: {in_words(total)}", flush=True)
+        met &= total["missed"] <= 0.01 * total["adulterated"]
+    return met
+
+
+def shelved() -> bool:
+    """The first controls after a time out of use are tainted. Drift may hide that."""
+    met = True
+    for number, percent in product((1, 7, 30), (5, 10)):
+        total = Counter[str]()
+        for seed in SEEDS:
+            unit, day = Unit(demo_module()), Day(seed, number)
+            unit.morning(day.controls(with_more_pork(percent)))
+            for test in day.tests(PANEL):
+                total.update(unit.test(*test))
+        print(f"{percent} % more pork after {number} days: {in_words(total)}", flush=True)
         met &= total["missed"] <= 0.01 * total["adulterated"]
     return met
 
@@ -377,6 +393,7 @@ BENCHMARKS: dict[str, Callable[[], bool]] = {
     "idle": partial(ageing, market=()),
     "wrong": wrong,
     "tainted": tainted,
+    "shelved": shelved,
     "background": background,
     "twin": partial(twin, blended=False),
     "blends": partial(twin, blended=True),

@@ -1,5 +1,7 @@
 """The protocol `quick`: each run starts on the last one's tail."""
 
+from datetime import timedelta
+
 import numpy as np
 import pytest
 
@@ -145,17 +147,25 @@ def test_rested_sensors_read_as_those_in_a_queue_do(tmp_path):
     assert abs(np.mean(places)) < 0.2
 
 
-@pytest.mark.slow
 def test_the_breadboard_tells_two_meats_apart_after_45_minutes(switch_on, tmp_path):
-    unit = switch_on(quick("pico-breadboard"))
-    unit.reach("ready")
-    began_s = unit.time_s
-    with unit.operator.in_background():
-        arguments = ("--labels", "beef,pork", "--specimens", 7, "--day", "mon", "--yes")
-        assert run("record", "--port", unit.port, "--out", tmp_path / "set", *arguments).code == 0
-    assert unit.time_s - began_s < 45 * 60
+    breadboard = quick("pico-breadboard")
+    dataset = simulate_dataset(
+        tmp_path / "set",
+        ("beef", "pork"),
+        days=1,
+        specimens=7,
+        air_blanks=2,
+        channels=3,
+        timing=breadboard.protocol.timing,
+        protocol="quick",
+        flushed=False,
+    )
+    times = [each.recorded_at for each in dataset.recordings]
+    assert max(times) - min(times) < timedelta(minutes=43)
 
-    unit.provision(train(load_dataset(tmp_path / "set"), tmp_path / "model"))
+    # This build has no climate sensor.
+    model = altered(train(dataset, tmp_path / "model"), TEMPERATURE_DC=None, HUMIDITY_DPCT=None)
+    unit = switch_on(breadboard, model)
     meats = ["beef", "pork", "pork", "beef"] * 3
     said = {(meat, n): unit.operator.test(meat)["adulterated"] for n, meat in enumerate(meats)}
     rights = [each == (meat == "pork") for (meat, _), each in said.items() if each is not None]

@@ -4,7 +4,8 @@ from meatnose.api import TrainOptions
 from meatnose.dataset import load_dataset
 from meatnose.model import load_model
 from meatnose.report.model import model_report
-from meatnose.report.page import percent
+from meatnose.report.model.evidence import disturbed_section
+from meatnose.report.page import Table, percent
 from meatnose.simulator.recordings import simulate_dataset
 from meatnose.training.inputs.measurements import load_measurements
 from tests.support.cli import run_json
@@ -49,6 +50,16 @@ def test_the_report_says_first_whether_the_model_is_fit_and_then_shows_the_evide
         rest = rest.partition(words)[2]
     assert {"Errors", "s3", "PCA", "LD2"} <= set(page.plot_text)
     assert not page.links
+
+
+@pytest.mark.parametrize(("decided", "tone"), [(0, "plain"), (20, "good")])
+def test_no_errors_are_good_news_only_if_something_was_decided(trained, decided, tone):
+    card = load_model(trained[0] / "model").card
+    kind, figures = next(iter(card.disturbed.items()))
+    figures = figures.model_copy(update={"decided": decided})
+    section = disturbed_section(card.model_copy(update={"disturbed": {kind: figures}}))
+    (table,) = (each for each in section.blocks if isinstance(each, Table))
+    assert table.rows[0][-1].tone == tone
 
 
 @pytest.mark.parametrize(
