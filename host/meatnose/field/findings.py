@@ -132,7 +132,8 @@ def gather(journal: Journal, since: date | None = None, key: str | None = None) 
         if case.is_test:
             if is_confirmed:
                 run.confirmed.append(judged)
-            spellings.update((place, seller))
+            spellings[place] += 1
+            spellings[seller] += 1
             site = Site(spelling_key(place or ""), spelling_key(seller or ""), time[:10], model)
             findings.sites[kind][site, case] += 1
             is_open = case.outcome == UNSURE and kind.finds and case.side is None and not case.label

@@ -20,18 +20,17 @@ def follow_up_section(findings: Findings, names: dict[str, str], say: Words) -> 
             site_name(findings, test.seller, say),
         ]
 
+    def cells_with_reason(test: Awaiting) -> Row:
+        return [*cells(test), say.reason(test.reason, None)]
+
     def tables(caption: str, tests: Sequence[Awaiting], with_reason: bool) -> list[Block]:
         blocks = []
         for kind in findings.kinds():
-            rows = [
-                [*cells(each), say.reason(each.reason, None)] if with_reason else cells(each)
-                for each in tests
-                if each.kind == kind
-            ]
-            if rows:
+            if own := [each for each in tests if each.kind == kind]:
                 title = say.about(kind.finds)(caption, standing=say.term("standing", kind.standing))
                 headings = (*_HEADINGS, "why_unsure") if with_reason else _HEADINGS
-                blocks += capped_table(title, headings, rows, say)
+                row_of = cells_with_reason if with_reason else cells
+                blocks += capped_table(title, headings, own, row_of, say)
         return blocks
 
     found = tables("oldest_first", findings.awaiting, with_reason=False) or [say("none_awaiting")]

@@ -1,6 +1,6 @@
 """Findings by place and seller over time."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from datetime import date, timedelta
 
 from meatnose.evidence.tallies import Tally
@@ -34,19 +34,21 @@ def findings_section(findings: Findings, kind: Kind, say: Words) -> Section:
     for caption, tallies in (("by_place", places), ("by_seller", suspects)):
         if tallies:
             blocks += _over_time(findings, kind, say(caption), tallies, say)
-    models = by_site(findings, kind, "place", "model")
-    if len({model for _, model in models}) > 1:
-        rows: list[Row] = [
-            [
-                site_name(findings, place, say),
-                model_name(model, findings.model_days, say),
-                *_counts(tally),
-            ]
-            for (place, model), tally in sorted(models.items())
-        ]
-        is_long = len(rows) > _MOST_OPEN_ROWS
-        blocks += capped_table(say("by_model"), ("place", "model", *_COUNTS), rows, say, is_long)
+    blocks += _by_model(findings, kind, say)
     return Section(say(f"findings_{standing}"), blocks)
+
+
+def _by_model(findings: Findings, kind: Kind, say: Words) -> list[Block]:
+    tallies = by_site(findings, kind, "place", "model")
+    if len({model for _, model in tallies}) < 2:
+        return []
+
+    def row_of(key: tuple[str, ...]) -> Row:
+        names = site_name(findings, key[0], say), model_name(key[1], findings.model_days, say)
+        return [*names, *_counts(tallies[key])]
+
+    headings, is_long = ("place", "model", *_COUNTS), len(tallies) > _MOST_OPEN_ROWS
+    return capped_table(say("by_model"), headings, sorted(tallies), row_of, say, is_long)
 
 
 def _classes(findings: Findings, places: dict[tuple[str, ...], Tally], say: Words) -> list[Block]:
@@ -56,8 +58,8 @@ def _classes(findings: Findings, places: dict[tuple[str, ...], Tally], say: Word
         for case, count in tally.items():
             verdict = say.verdict(case.outcome, case.said, case.predicted)
             named[site_name(findings, place, say), verdict] += count
-    rows: list[Row] = [[*key, count] for key, count in sorted(named.items())]
-    return capped_table(say("by_place"), ("place", "verdict", "tests"), rows, say)
+    caption, headings = say("by_place"), ("place", "verdict", "tests")
+    return capped_table(caption, headings, sorted(named), lambda key: [*key, named[key]], say)
 
 
 def _over_time(
@@ -72,27 +74,26 @@ def _over_time(
     keys = sorted(tallies, key=lambda key: (-_weight(tallies[key]), key))
     sites = findings.sites[kind]
     step, period_of = _periods({site.day for site, _ in sites}, say)
-    tests: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    found: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    tests, found = ({key: Counter[str]() for key in keys[:MOST_ROWS]} for _ in range(2))
     for (site, case), count in sites.items():
-        key, period = site[: len(fields)], period_of[site.day]
-        tests[key][period] += count
-        if case.said:
-            found[key][period] += count
+        if (key := site[: len(fields)]) in tests:
+            tests[key][period_of[site.day]] += count
+            found[key][period_of[site.day]] += count if case.said else 0
     periods = list(dict.fromkeys(period_of.values()))
-    totals: list[Row] = []
-    history: list[Row] = []
-    for key in keys:
-        names = [site_name(findings, each, say) for each in key]
-        totals.append([*names, *_counts(tallies[key])])
-        history.append([*names, *(_share(found[key][each], tests[key][each]) for each in periods)])
+
+    def names(key: tuple[str, ...]) -> list[str]:
+        return [site_name(findings, each, say) for each in key]
+
+    def totals(key: tuple[str, ...]) -> Row:
+        return [*names(key), *_counts(tallies[key])]
+
+    history: list[Row] = [
+        [*names(key), *(_share(found[key][each], tests[key][each]) for each in periods)]
+        for key in tests
+    ]
     return [
-        *capped_table(caption, (*fields, *_COUNTS), totals, say),
-        Table(
-            say(step, of=say(f"of_{fields[-1]}")),
-            [*map(say, fields), *periods],
-            history[:MOST_ROWS],
-        ),
+        *capped_table(caption, (*fields, *_COUNTS), keys, totals, say),
+        Table(say(step, of=say(f"of_{fields[-1]}")), [*map(say, fields), *periods], history),
     ]
 
 

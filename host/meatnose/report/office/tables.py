@@ -1,6 +1,7 @@
 """What the office's tables have in common."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
 from meatnose.field.findings import Findings
 from meatnose.report.office.words import Words
@@ -9,14 +10,20 @@ from meatnose.report.page import Block, Cell, Table
 MOST_ROWS = 200
 
 Row = Sequence[str | int | Cell]
+_Item = TypeVar("_Item")
 
 
 def capped_table(
-    caption: str, headings: Sequence[str], rows: Sequence[Row], say: Words, folded: bool = False
+    caption: str,
+    headings: Sequence[str],
+    items: Sequence[_Item],
+    row_of: Callable[[_Item], Row],
+    say: Words,
+    folded: bool = False,
 ) -> list[Block]:
-    """`headings` are keys of phrases."""
-    table = Table(caption, [*map(say, headings)], rows[:MOST_ROWS], folded=folded)
-    more = len(rows) - MOST_ROWS
+    """`headings` are keys of phrases. Only the rows that are shown are worked out."""
+    table = Table(caption, [*map(say, headings)], [*map(row_of, items[:MOST_ROWS])], folded=folded)
+    more = len(items) - MOST_ROWS
     return [table, say("more_rows", count=more)] if more > 0 else [table]
 
 
