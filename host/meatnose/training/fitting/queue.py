@@ -10,6 +10,7 @@ from scipy.optimize import least_squares
 
 from meatnose.dataset.folds import numbered
 from meatnose.dataset.recording import Floats
+from meatnose.model.features import Integers
 from meatnose.model.parameters import Residue
 from meatnose.training.fitting.training_set import TrainingSet
 from meatnose.training.inputs.measurements import Measurements
@@ -105,7 +106,7 @@ def _fit_constants(training: TrainingSet) -> tuple[Floats, float]:
     return np.exp(best[:-1]).reshape(2, -1), float(best[-1])
 
 
-def _weights(falls: Floats) -> Floats:
+def _weights(falls: Integers) -> Floats:
     """The few rested recordings count as much as all others, since a control starts from rest.
 
     Otherwise the fit would leave them out of line, and that error would go into the whole day.
