@@ -38,7 +38,8 @@ class Adjustment:
 
     `morning` is the place at which the latest controls put clean meat, before any adjustment.
     `clean_meat` is where the samples under test say that it lies. Training puts both at 0.
-    `clean_control` is that sample's own place once adjusted, since an aged unit's step differs.
+    `clean_control` is where that control lies once adjusted, which is not 0 on an aged unit.
+    `met_clean_meat` tells whether a clean sample has been tested since the control.
     """
 
     def __init__(self, controls: "Controls", channel_count: int) -> None:

@@ -161,12 +161,15 @@ class Judge:
             doubt = doubt or adjustment.doubt(best, bool(claim))
         if not doubt and self._rested and not self._bears_doubt(self._rested, checkpoint, claim):
             doubt = "margin"
-        if adjustment and (
-            is_last and self._is_on_the_line(adjustment, checkpoint)
-            if doubt
-            else best in (adjustment.controls.clean, adjustment.controls.adulterated)
-        ):
-            adjustment.note_meat()
+        if adjustment:
+            # Only meat of the controls' two kinds can show where clean meat lies.
+            if doubt:
+                is_of_their_kind = is_last and self._is_on_the_line(adjustment, checkpoint)
+            else:
+                controls = adjustment.controls
+                is_of_their_kind = best in (controls.clean, controls.adulterated)
+            if is_of_their_kind:
+                adjustment.note_meat()
         if doubt:
             return is_last and self._unsure(doubt)
         verdict.outcome = DECIDED

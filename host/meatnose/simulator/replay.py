@@ -48,7 +48,7 @@ def replay(
     stop = threading.Event()
     # This generates the module before there are threads: CPython 3.11 cannot parse in two at once.
     board = playback_board(model.module.CHANNELS, model.module.TIMING)
-    # Nobody looks at this unit, and faking its screen and lights would take much of the time.
+    # Nobody looks at this unit, and faking its screen and lights would only take time.
     board = board.model_copy(update={"screen": None, "leds": None, "buzzer": None})
     room = _BLOCK_BYTES * (2 * model.program.table_bytes // _BLOCK_BYTES)
 
