@@ -69,8 +69,9 @@ def last_row(stall):
 def train(person):
     person.open("Model")
     person.click("Train")
-    person.see("Training")
-    person.page.get_by_role("button", name="Cancel").wait_for(state="detached")
+    # The last model stays on show until the job is done.
+    person.button("Cancel").wait_for()
+    person.button("Cancel").wait_for(state="detached")
     person.see("For practice only")
 
 

@@ -38,6 +38,7 @@ ADDED = {
     "test": "--yes",
     "train": _QUICK_TRAINING,
     "calibrate": _QUICK_TRAINING,
+    "flash --board NAME": "--no-model",  # A first run comes before any model, wherever it stands.
     "flash --model": "--trial",  # A model of simulated meat is never validated.
     "study floss": "--windows 1 --repeats 1 --trees 5 --jobs 1",
 }
