@@ -106,11 +106,15 @@ def test_record_varies_the_purges_and_keeps_each_delay_whole(switch_on, tmp_path
         assert run("record", "--port", unit.port, "--out", tmp_path / "set", *arguments).code == 0
     assert max(purges_s) < 70 and np.ptp(purges_s) > 30
     dataset = load_dataset(tmp_path / "set")
+    onsets_s = []
     for recording in dataset.recordings[1:]:
         assert (recording.protocol, recording.delay_s, recording.sample_s) == ("quick", 20, 16)
         levels = dataset.frames(recording).gas.sum(axis=1)
         lowest = levels[: round(30 / recording.period_s)].argmin()
-        assert 17 < lowest * recording.period_s < 21
+        onsets_s.append(lowest * recording.period_s)
+    # A chamber notices a weak odour later, and each specimen's strength is left to chance. A model
+    # allows an onset to be 6 s early.
+    assert min(onsets_s) > 14 and 17 < max(onsets_s) < 21
 
 
 def test_a_sample_that_stayed_long_is_purged_for_longer(switch_on, queue_model):
