@@ -130,7 +130,8 @@ def test_a_broken_sensor_costs_one_train_and_one_flash(screening, models, tmp_pa
 
     assert report["ok"]
     assert any("(s3)" in each and "does not read it" in each for each in report["remarks"])
-    screening.unit.run(600)  # The heaters were off during the flash, and this board has no warm-up.
+    # The heaters were off during the flash. A fixed time also fixes the sample's strength.
+    screening.unit.run(1200 - screening.unit.time_s)
     assert screening.operator.test("pork")["adulterated"]
     with screening.plugged_in() as port:
         target = ("--port", port, "--out", tmp_path / "set")

@@ -97,7 +97,8 @@ def test_pulled_controls_reproduce_a_verdict_and_count_only_against_a_model(benc
     with bench.plugged_in() as port:
         run_json("flash", "--port", port, "--model", model, "--trial")
     unit.disturbance = Disturbance(sensitivity={2: 0.8, 5: 1.2})
-    unit.run(600)
+    # The samples' strengths follow the unit's clock, and a flash takes no fixed time on it.
+    unit.run(1500 - unit.time_s)
     bench.operator.open_control()
     for sample in ("beef", "pork", "beef"):
         verdict = bench.operator.test(sample)
